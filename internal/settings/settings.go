@@ -1,0 +1,24 @@
+// Package settings reads and checks the plugin's configuration.
+package settings
+
+// Settings are the values in force. The manifest's configSchema describes each.
+type Settings struct {
+	Profile  string `json:"profile"`
+	StateDir string `json:"stateDir"`
+
+	ForwardBudget    int     `json:"forwardBudget"`
+	HotSetMaxChars   int     `json:"hotSetMaxChars"`
+	KeepRecentTokens int     `json:"keepRecentTokens"`
+	WorkingSetTokens int     `json:"workingSetTokens"`
+	KMax             int     `json:"kMax"`
+	ChunksPerTurn    int     `json:"chunksPerTurn"`
+	PoolEma          float64 `json:"poolEma"`
+
+	MaxContextTokens int  `json:"maxContextTokens"` // 0 sets no cap
+	AutoCompact      bool `json:"autoCompact"`
+
+	ProtectKinds      []string `json:"protectKinds"`
+	IngestToolResults bool     `json:"ingestToolResults"`
+	SkipHeartbeats    bool     `json:"skipHeartbeats"`
+	ShareGraphByAgent bool     `json:"shareGraphByAgent"`
+}
