@@ -1,0 +1,11 @@
+version: v2
+plugins:
+  - local: [go, tool, protoc-gen-go]
+    out: proto
+    opt: paths=source_relative
+  - local: [go, tool, protoc-gen-go-grpc]
+    out: proto
+    opt: paths=source_relative
+  - local: protoc-gen-es
+    out: plugin/gen
+    opt: [target=ts, import_extension=ts]
