@@ -1,5 +1,17 @@
 // Package extract finds the statements in a message that are worth keeping word for word.
+//
+// Start with [Statements]. It cuts a message's prose into sentences, looks up
+// each sentence's cue phrases, and decides its kind from those. Only a person's
+// own words make a rule, a request, a preference or a withdrawal. Where in
+// doubt it keeps a rule, and it does not report the lifting of one.
 package extract
+
+import (
+	"strings"
+
+	"compressor/internal/chat"
+	"compressor/internal/sentence"
+)
 
 // Kind is the type of a statement.
 type Kind uint8
@@ -13,10 +25,186 @@ const (
 	Preference                 // a person's liking or habit
 )
 
+// These kinds act on earlier statements. They become edges, not nodes, and a
+// sentence may have one of them beside a kind from above.
+const (
+	Permission Kind = iota + 128 // "you can push without asking now"
+	Withdrawal                   // "forget that rule", "cancel the migration"
+	Correction                   // "undo that, back to 20"
+	Update                       // "the pool size is now 50"
+	Completion                   // "the migration is done"
+	TaskEnd                      // "new task: ..."
+)
+
+// Acts reports whether the kind acts on an earlier statement.
+func (k Kind) Acts() bool { return k >= Permission }
+
 // A Statement is a sentence, or a few, of a message's text.
 type Statement struct {
 	Kind       Kind
 	Start, End int     // offsets into the text
-	Confidence float32 // from 0 to 1
-	Task       bool    // a rule that belongs to the task at hand and ends with it
+	Confidence float32 // from 0 to 1; a rank of the cue's strength, not a probability
+
+	// Task marks a rule that ends with the task at hand, or an open item that
+	// the next answer is to deal with.
+	Task bool
 }
+
+const (
+	maxStatement = 400  // bytes
+	maxRule      = 1200 // bytes; a rule that is cut short may lose its exception
+	maxOfModel   = 3    // decisions and promises from one answer
+	maxRequests  = 5    // plain requests from one message
+)
+
+// Statements returns what m states, in the order of its text. It is safe for concurrent use.
+func Statements(m *chat.Message) []Statement {
+	switch {
+	case m.Origin.Person():
+		return ofPerson(m.Text)
+	case m.Origin == chat.Model:
+		return ofModel(m.Text)
+	}
+	return nil
+}
+
+func ofPerson(text string) []Statement {
+	var found []Statement
+	requests, listed := 0, 0
+	for start, end := range sentences(text, nil) {
+		if start < listed {
+			continue
+		}
+		s := text[start:end]
+		c, words := cuesOf(s)
+		if c == 0 {
+			continue
+		}
+		asks := isQuestion(s, c)
+		if asks && !c.has(polite) {
+			continue
+		}
+		act := Kind(0)
+		if !asks {
+			act = actOf(s, c, words)
+		}
+		if act != 0 {
+			found = append(found, Statement{Kind: act, Start: start, End: start + len(sentence.Clip(s, maxStatement)), Confidence: 0.7})
+		}
+		st := classify(s, c, words, asks)
+		if st.Kind == 0 || act == Permission && !c.has(henceforth) || act == Withdrawal && st.Kind != Decision && !c.has(standing) {
+			continue
+		}
+		if st.Kind == OpenItem && st.Task {
+			if requests++; requests > maxRequests {
+				continue
+			}
+		}
+		limit := maxStatement
+		if st.Kind == Rule {
+			limit = maxRule
+		}
+		end = withList(text, start, end, limit)
+		if st.Kind == Rule || !st.Task && st.Kind == OpenItem {
+			listed = end
+		}
+		st.Start, st.End = start, start+len(sentence.Clip(text[start:end], limit))
+		found = append(found, st)
+	}
+	return found
+}
+
+// classify returns what a person's sentence states, without its range.
+func classify(s string, c cue, words int, asks bool) Statement {
+	commands := c.has(order | ban)
+	switch {
+	case words < 2:
+	case asks && !c.has(standing|henceforth|later):
+		return Statement{Kind: OpenItem, Confidence: 0.5, Task: true}
+	case c.has(standing) && (commands || !c.has(prefer)), c.has(henceforth) && (commands || !c.has(intent)):
+		return Statement{Kind: Rule, Confidence: 0.9, Task: c.has(brief) && !c.has(henceforth|habit)}
+	case c.has(later), c.has(someday) && c.has(order|intent) && !c.has(ban|habit):
+		return Statement{Kind: OpenItem, Confidence: 0.8}
+	case c.has(ban) && c.has(unless|habit), c.has(use) && c.has(not), c.has(order) && c.has(habit) && !c.has(prefer|intent):
+		return Statement{Kind: Rule, Confidence: 0.7, Task: c.has(brief)}
+	case c.has(ban) && !c.has(prefer):
+		return Statement{Kind: Rule, Confidence: 0.5, Task: c.has(brief) || !c.has(negation)}
+	case c.has(decide):
+		return Statement{Kind: Decision, Confidence: 0.8}
+	case c.has(prefer):
+		return Statement{Kind: Preference, Confidence: 0.7}
+	case c.has(order) && (!c.has(is) || !hasValue(s) || words > shortSentence):
+		return Statement{Kind: OpenItem, Confidence: 0.6, Task: true}
+	case c.has(self):
+		return Statement{Kind: Fact, Confidence: 0.8}
+	case c.has(is) && hasValue(s):
+		return Statement{Kind: Fact, Confidence: 0.5}
+	}
+	return Statement{}
+}
+
+// shortSentence is the most words of a remark that leans on what came before it.
+const shortSentence = 14
+
+// actOf returns what a person's sentence does to earlier statements, or 0.
+func actOf(s string, c cue, words int) Kind {
+	firm := !c.has(hedge)
+	switch {
+	case c.has(permit) && c.has(lasting|henceforth) && firm && !c.has(brief|standing):
+		return Permission
+	case c.has(cancel) && firm && !c.has(later|brief):
+		return Withdrawal
+	case c.has(correct|actually) && words <= shortSentence && hasValue(s), c.has(correct) && (!c.has(order) || c.has(actually)):
+		return Correction
+	case c.has(newTask) && firm && !c.has(negation):
+		return TaskEnd
+	case c.has(done) && firm && !c.has(negation|order|intent|later|ban|standing) && !c.has(change):
+		return Completion
+	case c.has(change|actually|correct) && !c.has(ban|standing):
+		return Update
+	}
+	return 0
+}
+
+// ofModel returns an answer's decisions, promises and reports of finished work.
+func ofModel(text string) []Statement {
+	const maxCompletions = 8
+	var found []Statement
+	stated, completions := 0, 0
+	worthCutting := func(line string) bool {
+		c, _ := cuesOf(line)
+		return c.has(decide|done) || c.has(intent) && c.has(someday)
+	}
+	for start, end := range sentences(text, worthCutting) {
+		s := text[start:end]
+		c, words := cuesOf(s)
+		if c.has(hedge) || isQuestion(s, c) || len(s) > maxStatement {
+			continue
+		}
+		st := Statement{Start: start, End: end, Confidence: 0.5}
+		switch {
+		case c.has(done) && !c.has(negation|intent|order|later) && completions < maxCompletions:
+			st.Kind = Completion
+			completions++
+		case words < 4 || stated == maxOfModel || strings.HasSuffix(s, ":"):
+			continue
+		case c.has(decide):
+			st.Kind = Decision
+			stated++
+		case c.has(intent) && c.has(someday):
+			st.Kind, st.Confidence, st.Task = OpenItem, 0.4, true
+			stated++
+		default:
+			continue
+		}
+		found = append(found, st)
+	}
+	return found
+}
+
+func isQuestion(s string, c cue) bool {
+	s = strings.TrimRight(s, `!*_) `)
+	return strings.HasSuffix(s, "?") || strings.HasSuffix(s, "？") || c.has(question) && !c.has(order|ban|standing|is)
+}
+
+func hasValue(s string) bool { return strings.ContainsAny(s, digits) }

@@ -1,0 +1,283 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"compressor/internal/terms"
+)
+
+// A cue is a set of things that a sentence's wording signals.
+type cue uint32
+
+const (
+	filler     cue = 1 << iota // may precede a clause's first word: "please", "and"
+	idiom                      // hides the cues inside it: "don't worry"
+	standing                   // a rule by itself: "never ...", "ask me first"
+	henceforth                 // "from now on"
+	habit                      // makes an order a rule: "whenever"
+	ban                        // a prohibition or a constraint
+	unless                     // makes a ban general: "without", "any"
+	not                        // the rejected half of "use X, not Y"
+	use                        // its chosen half
+	brief                      // limits a rule to the task: "for now"
+	order                      // an imperative
+	polite                     // a request in a question's form
+	later                      // deferred work by itself: "remind me"
+	someday                    // defers an order or an intent: "tomorrow"
+	intent                     // "I will", "we need to"
+	decide                     // a choice
+	prefer                     // a liking or a habit
+	self                       // a personal circumstance
+	is                         // gives something a value
+	change                     // says that a value is new
+	correct                    // takes back what was just said
+	actually                   // may do so, if a value follows
+	cancel                     // withdraws work or a rule
+	permit                     // allows something
+	lasting                    // makes a permission more than a single one
+	hedge                      // a condition, a doubt or reported speech
+	negation                   // "not", "failed"
+	ruleWord                   // "rule"
+	asking                     // speaks of asking for approval
+	done                       // reports work as finished
+	newTask                    // closes the task at hand
+	question                   // opens or ends a question that may lack its mark
+)
+
+func (c cue) has(some cue) bool { return c&some != 0 }
+
+// A word is the hash of a folded word, or of one character of a script without spaces.
+type word uint32
+
+// The ends of a clause are matched like words.
+const (
+	clauseStart word = 1
+	clauseEnd   word = 2
+)
+
+type token struct {
+	word       word
+	start, end int32
+}
+
+// A trie holds the phrases word by word. Matching costs one look-up for most
+// words, however many phrases and languages there are.
+type trie struct {
+	next map[uint64]uint32 // from a node and a word to a node; the root is 0
+	cues []cue             // of the phrase that ends at each node
+}
+
+var cueTrie = sync.OnceValue(func() *trie {
+	t := &trie{next: map[uint64]uint32{}, cues: []cue{0}}
+	for c, list := range phrases {
+		for phrase := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == '|' || r == '\n' }) {
+			t.add(strings.TrimSpace(phrase), c)
+		}
+	}
+	return t
+})
+
+func (t *trie) add(phrase string, c cue) {
+	path := tokenize(nil, phrase)
+	if !strings.HasSuffix(phrase, "$") {
+		path = path[:len(path)-1]
+	}
+	if strings.HasPrefix(phrase, "^") {
+		path = append([]token{{word: clauseStart}}, path...)
+	}
+	var node uint32
+	for _, tok := range path {
+		child := t.child(node, tok.word)
+		if child == 0 {
+			child = uint32(len(t.cues))
+			t.next[uint64(node)<<32|uint64(tok.word)] = child
+			t.cues = append(t.cues, 0)
+		}
+		node = child
+	}
+	t.cues[node] |= c
+}
+
+func (t *trie) child(node uint32, w word) uint32 { return t.next[uint64(node)<<32|uint64(w)] }
+
+// longest returns the cues and length of the longest phrase under node that opens tokens.
+func (t *trie) longest(node uint32, tokens []token) (c cue, n int) {
+	for i, tok := range tokens {
+		if node = t.child(node, tok.word); node == 0 {
+			break
+		}
+		if t.cues[node] != 0 {
+			c, n = t.cues[node], i+1
+		}
+	}
+	return c, n
+}
+
+// match calls found with each phrase of tokens and its cues.
+func (t *trie) match(tokens []token, found func(cue, []token)) {
+	opening, first := t.child(0, clauseStart), true
+	for i := 0; i < len(tokens); i++ {
+		c, n := t.longest(0, tokens[i:])
+		if first {
+			if tied, m := t.longest(opening, tokens[i:]); m > n || m == n && m > 0 {
+				if m > n && tied.has(idiom|standing|later) {
+					c = 0
+				}
+				c, n = c|tied, m
+			} else if !c.has(idiom | standing | later) {
+				c |= tied &^ filler
+			}
+		}
+		if c != 0 {
+			found(c, tokens[i:i+n])
+		}
+		if c.has(idiom | filler) {
+			i += n - 1
+		}
+		first = c.has(filler) || tokens[i].word == clauseEnd || c.has(henceforth) && n == 1
+	}
+}
+
+// cuesOf returns the cues in text and the number of its words.
+func cuesOf(text string) (all cue, words int) {
+	var buffer [96]token
+	tokens := tokenize(buffer[:0], text)
+	cueTrie().match(tokens, func(c cue, _ []token) { all |= c })
+	return all, len(tokens) - 1
+}
+
+// tokenize appends the words of text, with clauseEnd after each clause. A
+// quotation or inline code counts as one word that matches nothing.
+func tokenize(dst []token, text string) []token {
+	const basis, prime = 2166136261, 16777619
+	for i := 0; i < len(text); {
+		start, h := i, word(basis)
+		for i < len(text) {
+			if c := text[i]; c|0x20-'a' < 26 || c-'0' < 10 || c == '_' {
+				h = (h ^ word(c|0x20)) * prime
+				i++
+			} else if c == '\'' && i > start {
+				i++
+			} else if c < utf8.RuneSelf {
+				break
+			} else if r, size := utf8.DecodeRuneInString(text[i:]); r == '’' || unicode.Is(unicode.Mn, r) {
+				i += size
+			} else if r < firstUnspaced && unicode.IsLetter(r) {
+				h = (h ^ word(plain(r))) * prime
+				i += size
+			} else {
+				break
+			}
+		}
+		if i > start {
+			dst = append(dst, token{h, int32(start), int32(i)})
+			continue
+		}
+		if text[i] == ' ' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		i += size
+		switch n := quoted(r, text[i:]); {
+		case n > 0:
+			i += n
+			dst = append(dst, token{basis, int32(start), int32(i)})
+		case unicode.IsLetter(r):
+			dst = append(dst, token{word(r), int32(start), int32(i)})
+		case strings.ContainsRune("，。；：！？、—–(\n", r),
+			strings.ContainsRune(",.;:!?-", r) && (i == len(text) || text[i] <= ' '):
+			dst = endClause(dst, start)
+		}
+	}
+	return endClause(dst, len(text))
+}
+
+// firstUnspaced is where the Chinese, Japanese and Korean scripts begin.
+const firstUnspaced = 0x2e80
+
+func endClause(dst []token, at int) []token {
+	if len(dst) > 0 && dst[len(dst)-1].word == clauseEnd {
+		return dst
+	}
+	return append(dst, token{clauseEnd, int32(at), int32(at)})
+}
+
+// plain returns a letter in lower case, and without an accent that people often leave out.
+func plain(r rune) rune {
+	const latin1 = "aaaaaaaceeeeiiiidnooooo-ouuuuy" // from à on
+	if r = unicode.ToLower(r); r >= 'à' && r <= 'ý' {
+		return rune(latin1[r-'à'])
+	}
+	return r
+}
+
+// quoted returns how much of rest belongs to a quotation that r opens, or 0.
+func quoted(r rune, rest string) int {
+	const longest = 400 // bytes; keeps unmatched marks from making the scan quadratic
+	var closers string
+	switch r {
+	case '"', '`':
+		closers = string(r)
+	case '“', '„':
+		closers = "”“"
+	case '«':
+		closers = "»"
+	case '「', '『':
+		closers = "」』"
+	default:
+		return 0
+	}
+	at := strings.IndexAny(rest[:min(len(rest), longest)], closers)
+	if at < 0 {
+		return 0
+	}
+	_, size := utf8.DecodeRuneInString(rest[at:])
+	return at + size
+}
+
+// A Topic is what a sentence is about, apart from the words that make it a
+// rule, a permission, a correction and so on.
+type Topic struct {
+	Subject []terms.Term // without repeats
+	Values  []string     // the words that hold a digit
+	Asking  bool         // it speaks of asking for approval
+	Rule    bool         // it speaks of a rule
+}
+
+// TopicOf returns the topic of a sentence.
+func TopicOf(text string) Topic {
+	const markers = filler | henceforth | habit | unless | not | use | brief | someday | intent | decide | is | change |
+		correct | actually | cancel | permit | lasting | negation | ruleWord | asking | done | later | polite | standing | prefer
+	var buffer [96]token
+	var topic Topic
+	tokens, rest := tokenize(buffer[:0], text), []byte(text)
+	blank := func(words []token) {
+		for i := words[0].start; i < words[len(words)-1].end; i++ {
+			rest[i] = ' '
+		}
+	}
+	cueTrie().match(tokens, func(c cue, words []token) {
+		topic.Asking = topic.Asking || c.has(asking)
+		topic.Rule = topic.Rule || c.has(ruleWord)
+		if c.has(markers) {
+			blank(words)
+		}
+	})
+	for i, tok := range tokens {
+		if w := text[tok.start:tok.end]; strings.ContainsAny(w, digits) {
+			topic.Values = append(topic.Values, w)
+			blank(tokens[i : i+1])
+		}
+	}
+	topic.Subject = terms.Of(string(rest))
+	slices.Sort(topic.Subject)
+	topic.Subject = slices.Compact(topic.Subject)
+	return topic
+}
+
+const digits = "0123456789"
