@@ -17,3 +17,18 @@ func Default() Settings {
 		SkipHeartbeats:    true,
 	}
 }
+
+// profiles returns the settings of each profile, by name. The default profile
+// is Default itself; the other is fixed, as the lean arm of a comparison.
+func profiles() map[string]Settings {
+	lean := Default()
+	lean.Profile = "cursor-parity"
+	lean.ForwardBudget = 1024
+	lean.HotSetMaxChars = 400
+	lean.KeepRecentTokens = 4000
+	lean.WorkingSetTokens = 512
+	lean.KMax = 32
+	lean.ChunksPerTurn = 8
+	lean.PoolEma = 0.7
+	return map[string]Settings{Default().Profile: Default(), lean.Profile: lean}
+}

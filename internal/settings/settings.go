@@ -1,4 +1,8 @@
 // Package settings reads and checks the plugin's configuration.
+//
+// [Parse] checks it against the manifest's schema and lays it over its profile.
+// [Load] first finds it: in the environment, or else in OpenClaw's own config
+// file, which [ReadHost] reads.
 package settings
 
 // Settings are the values in force. The manifest's configSchema describes each.
@@ -21,4 +25,7 @@ type Settings struct {
 	IngestToolResults bool     `json:"ingestToolResults"`
 	SkipHeartbeats    bool     `json:"skipHeartbeats"`
 	ShareGraphByAgent bool     `json:"shareGraphByAgent"`
+
+	// Overrides are the keys that the user set.
+	Overrides []string `json:"-"`
 }
