@@ -1,0 +1,59 @@
+package shrink
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"compressor/internal/tokens"
+	"compressor/internal/tools"
+)
+
+// Extensions that tell the kind of a file. Others are told by their content.
+var (
+	proseExtensions  = strings.Fields(".md .markdown .mdx .rst .adoc")
+	sourceExtensions = strings.Fields(`.go .py .js .jsx .mjs .cjs .ts .tsx .rs .c .h .cc .cpp .hpp .cs .java .kt .scala .swift
+		.rb .php .ex .exs .lua .sh .sql .css .proto .zig .dart`)
+)
+
+// Fit shrinks a file's text to at most budget tokens, or as near as the note
+// on what is missing allows. The name, which may be empty, helps to tell prose,
+// source code and program output apart. With a budget of 0, prose keeps four
+// fifths, source loses its licence and imports, and output is treated as a
+// command's is by [Reduce].
+func Fit(text, name string, budget int) Result {
+	size := tokens.Count(text)
+	whole := Result{Text: text, Before: size, After: size}
+	if size <= budget || text == "" {
+		return whole
+	}
+	d := newDoc(strings.TrimPrefix(text, "\ufeff"))
+	switch ext := strings.ToLower(filepath.Ext(name)); {
+	case slices.Contains(sourceExtensions, ext):
+		d.rankSource()
+		d.foldBoilerplate()
+	case slices.Contains(proseExtensions, ext) || ext != ".log" && ext != ".json" && isProse(d.text):
+		if budget <= 0 {
+			budget = size * 4 / 5
+		}
+		if r := extract(d.text, size, budget); r.Text != "" {
+			return r
+		}
+		// Not one sentence fits, so the text is cut as lines are.
+	default:
+		d.stripEscapes()
+		d.reduceOutput(tools.Run)
+		d.rankFailures()
+		if budget <= 0 && d.limit > 0 {
+			budget = d.limit + d.vitalTokens()
+		}
+	}
+	r := d.result(size)
+	if budget > 0 && r.After > budget {
+		r = d.fit(size, budget)
+	}
+	if r.After >= size {
+		return whole
+	}
+	return r
+}

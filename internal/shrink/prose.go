@@ -1,0 +1,141 @@
+package shrink
+
+import (
+	"container/heap"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"compressor/internal/sentence"
+	"compressor/internal/terms"
+	"compressor/internal/tokens"
+)
+
+// isProse reports whether much of a text is in lines that start with a letter
+// and end as sentences do. Wrapped paragraphs count by their last line.
+func isProse(text string) bool {
+	prose, run := 0, 0
+	for l := range strings.Lines(text) {
+		s := strings.TrimSpace(l)
+		first, _ := utf8.DecodeRuneInString(s)
+		last, _ := utf8.DecodeLastRuneInString(s)
+		switch {
+		case !unicode.IsLetter(first):
+			run = 0
+		case unicode.Is(unicode.Sentence_Terminal, last) && !strings.HasSuffix(s, "..."):
+			prose, run = prose+len(l)+min(run, 400), 0
+		default:
+			run += len(l)
+		}
+	}
+	return 4*prose > len(text)
+}
+
+// A candidate is a sentence that extract may keep.
+type candidate struct {
+	start, end int
+	terms      []terms.Term
+	tokens     int
+	gain       float64 // when it was last worked out; it only falls
+}
+
+// candidates is a heap with the highest gain first.
+type candidates []*candidate
+
+func (h candidates) Len() int           { return len(h) }
+func (h candidates) Less(i, j int) bool { return h[i].gain > h[j].gain }
+func (h candidates) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *candidates) Push(x any)        { *h = append(*h, x.(*candidate)) }
+
+func (h *candidates) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
+
+// extract keeps the sentences that best stand for a text. It greedily raises
+//
+//	Σ weight(term) · log(1 + kept(term)/smoothing)
+//
+// per token, where a term's weight grows with its count in the text. So the
+// extract dwells on what the text dwells on, and a repeat gains less each time.
+func extract(text string, before, budget int) Result {
+	var queue candidates
+	count := map[terms.Term]float64{}
+	for start, end := range sentence.All(text) {
+		s := text[start:end]
+		c := &candidate{start, end, terms.Of(s), tokens.Count(s) + 1, math.Inf(1)}
+		for _, t := range c.terms {
+			count[t]++
+		}
+		queue = append(queue, c)
+	}
+
+	var chosen []*candidate
+	kept := map[terms.Term]float64{}
+	for left := budget; len(queue) > 0; {
+		c := heap.Pop(&queue).(*candidate)
+		if c.tokens > left {
+			continue
+		}
+		c.gain = 0
+		for _, t := range c.terms {
+			c.gain += math.Pow(count[t], emphasis) * math.Log1p(1/(kept[t]+smoothing)) / float64(c.tokens)
+		}
+		// Near enough to the best will do, which bounds how often one is tried.
+		if len(queue) > 0 && c.gain < 0.98*queue[0].gain {
+			heap.Push(&queue, c)
+			continue
+		}
+		for _, t := range c.terms {
+			kept[t]++
+		}
+		chosen, left = append(chosen, c), left-c.tokens
+	}
+
+	for {
+		out := join(text, chosen)
+		after := tokens.Count(out)
+		if after <= budget || len(chosen) == 0 {
+			return Result{Text: out, Reducer: "prose", Before: before, After: after}
+		}
+		for over := after - budget; over > 0 && len(chosen) > 0; chosen = chosen[:len(chosen)-1] {
+			over -= chosen[len(chosen)-1].tokens
+		}
+	}
+}
+
+const (
+	emphasis  = 1.0
+	smoothing = 1.0
+)
+
+// join writes sentences in the text's order, with "…" where some are missing.
+func join(text string, chosen []*candidate) string {
+	if len(chosen) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	pos := 0
+	skipTo := func(next int) {
+		switch between := text[pos:next]; {
+		case strings.TrimSpace(between) == "":
+			b.WriteString(between)
+		case pos == 0:
+			b.WriteString("… ")
+		case strings.Contains(between, "\n"):
+			b.WriteString(" …\n")
+		default:
+			b.WriteString(" … ")
+		}
+	}
+	for _, c := range slices.SortedFunc(slices.Values(chosen), func(a, b *candidate) int { return a.start - b.start }) {
+		skipTo(c.start)
+		b.WriteString(text[c.start:c.end])
+		pos = c.end
+	}
+	skipTo(len(text))
+	return b.String()
+}
