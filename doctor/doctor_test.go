@@ -1,0 +1,113 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"compressor"
+	"compressor/internal/settings"
+)
+
+// expect checks that the report has the line, and that all but OK has a remedy.
+func expect(t *testing.T, findings []Finding, status Status, check, detail string) {
+	t.Helper()
+	found := false
+	for _, f := range findings {
+		if (f.Status == OK) != (f.Remedy == "") {
+			t.Errorf("%+v: want a remedy unless the status is ok", f)
+		}
+		if f.Status == Fault && status != Fault {
+			t.Errorf("%+v: want no fault", f)
+		}
+		found = found || f.Status == status && f.Check == check && strings.Contains(f.Detail, detail)
+	}
+	if !found {
+		t.Errorf("want %s %s with %q, got:\n%s", status, check, detail, Result{Findings: findings})
+	}
+}
+
+func TestHostConfig(t *testing.T) {
+	expect(t, checkHostConfig(settings.Host{}, errors.New("line 3")), Fault, "slot", "line 3")
+	expect(t, checkHostConfig(settings.Host{Path: "a.json"}, nil), Fault, "slot", "no config at a.json")
+	host := settings.Host{Found: true, Slot: "legacy"}
+	expect(t, checkHostConfig(host, nil), Fault, "slot", `"legacy"`)
+	host.Slot = "compressor"
+	expect(t, checkHostConfig(host, nil), OK, "slot", "compressor is")
+	host.Off = "plugins.deny"
+	expect(t, checkHostConfig(host, nil), Fault, "slot", "plugins.deny")
+}
+
+func TestRuntimes(t *testing.T) {
+	expect(t, checkRuntimes(settings.Host{Model: "openai/m"}), Warning, "runtime", "may run on Codex")
+	expect(t, checkRuntimes(settings.Host{Model: "claude-cli/m"}), Warning, "runtime", "CLI backend")
+	expect(t, checkRuntimes(settings.Host{Runtimes: map[string]string{"a/m": "codex"}}), Warning, "runtime", "a/m runs on codex")
+	for _, name := range []string{"openai", "openai/m"} {
+		if got := checkRuntimes(settings.Host{Model: "openai/m", Runtimes: map[string]string{name: ownRuntime}}); got != nil {
+			t.Errorf("with the remedy applied to %s, got %v, want nothing", name, got)
+		}
+	}
+}
+
+func TestSettings(t *testing.T) {
+	check := func(config string) []Finding { return []Finding{checkSettings(settings.Parse([]byte(config)))} }
+	expect(t, check(`{"profile": "cursor-parity"}`), OK, "settings", "profile cursor-parity; overrides: none")
+	expect(t, check(`{"kMax": 8}`), OK, "settings", "overrides: kMax=8")
+	expect(t, check(`{"kMix": 8}`), Fault, "settings", `"kMix"`)
+}
+
+func TestGateway(t *testing.T) {
+	now := time.UnixMilli(10 * recent.Milliseconds())
+	fallback := func(age time.Duration) string {
+		return fmt.Sprintf(`{"fallbackCount": 3, "fallbacks": [{"time": %d, "cause": "deadline"}]}`, now.Add(-age).UnixMilli())
+	}
+	through := `{"lastTurn": 5, "lastAssemble": 6, "lastRuntime": "openclaw", "later": 1, "pluginVersion": %q}`
+	for name, test := range map[string]struct {
+		report, live  string
+		status        Status
+		check, detail string
+	}{
+		"fresh install":     {"", "", Warning, "last turn", "no turn"},
+		"through us":        {fmt.Sprintf(through, compressor.Version()), "", OK, "last turn", "went through the engine"},
+		"not restarted":     {fmt.Sprintf(through, "0.0.1"), "", Warning, "last turn", "compressor 0.0.1"},
+		"past us":           {`{"lastTurn": 7, "lastAssemble": 6}`, "", Fault, "last turn", "did not go through"},
+		"on Codex":          {`{"lastTurn": 5, "lastAssemble": 6, "lastRuntime": "codex"}`, "", Fault, "last turn", "ran on codex"},
+		"torn report":       {`{"lastT`, "", Fault, "last turn", "gateway.json"},
+		"new fallback":      {fallback(time.Hour), "", Warning, "fallbacks", "deadline"},
+		"old fallback":      {fallback(2 * recent), "", OK, "fallbacks", "3 in all"},
+		"function gone":     {`{"hostVersion": "2027.1.1", "missing": ["feed"]}`, "", Fault, "host", "2027.1.1 lacks feed"},
+		"host since mended": {`{"missing": ["feed"]}`, `{"hostVersion": "2027.1.2"}`, OK, "host", "2027.1.2 (tested"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			t.Setenv(hostEnv, test.live)
+			if test.report != "" {
+				if err := os.WriteFile(filepath.Join(dir, "gateway.json"), []byte(test.report), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			expect(t, checkGateway(dir, now), test.status, test.check, test.detail)
+		})
+	}
+}
+
+func TestFolder(t *testing.T) {
+	dir := t.TempDir()
+	expect(t, []Finding{checkFolder(filepath.Join(dir, "not", "yet"))}, OK, "state", "writable")
+	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
+		t.Errorf("the check left %v, error %v", left, err)
+	}
+	file := filepath.Join(dir, "file")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, []Finding{checkFolder(file)}, Fault, "state", file)
+}
+
+func TestMissingSidecar(t *testing.T) {
+	expect(t, []Finding{checkSidecar(t.Context(), filepath.Join(t.TempDir(), "gone"))}, Fault, "sidecar", "gone")
+}
