@@ -13,7 +13,7 @@ var phrases = map[cue]string{
 		^и|^но|^пожалуйста
 		^请|^請|^你|^也|^还有|^另外|^那|^先|^就|^现在`,
 
-	idiom: `never mind|^never seen|^never heard|^never been|^never had|^never thought|^never knew|^never tried|^never got|^never give up|^never stop|^never gets|^always been|^always good|^always great|^always nice|^always happy|^always glad|^always here|^always a|^always the|^always there|don't worry|^don't know|^don't think|^don't see|^don't get|^don't understand|^don't give up|^don't hesitate|^don't be afraid|^keep it up|^keep up|^keep going|^take care|^make sense|^let me know|^check out this|^check it out|see you later|talk later|you can see|you can tell|you can't|you may have|you may be|you may know|as you can|todo list|todo app
+	idiom: `^never seen|^never heard|^never been|^never had|^never thought|^never knew|^never tried|^never got|^never give up|^never stop|^never gets|^always been|^always good|^always great|^always nice|^always happy|^always glad|^always here|^always a|^always the|^always there|don't worry|^don't know|^don't think|^don't see|^don't get|^don't understand|^don't give up|^don't hesitate|^don't be afraid|^keep it up|^keep up|^keep going|^take care|^make sense|^let me know|^check out this|^check it out|see you later|talk later|you can see|you can tell|you can't|you may have|you may be|you may know|as you can|todo list|todo app
 		no te preocupes|hasta luego|^nunca he|^siempre he|^nunca me|^siempre me|^siempre es|^nunca funciona|^siempre falla|todo el|todo lo|todo bien
 		bis später|immer noch|noch immer|noch nie|wie immer|schon immer|für immer
 		не волнуйся
@@ -47,7 +47,7 @@ var phrases = map[cue]string{
 		常に|いつも|毎回|絶対|決して|前に|ときは|時は|場合は
 		항상|절대|매번`,
 
-	ban: `^don't|^do not|^stop|^avoid|^no need to|^refrain|^leave the|you don't need to|you shouldn't|you should not|should not be|shouldn't be|must not|i don't want you to|we don't want|i don't want any|^hands off|but don't|without changing|without touching|without breaking|^let's not|^make sure|^ensure|^be sure|^remember that|^keep in mind|^keep the|^keep it|^stick to|^stick with|^only change|^only touch
+	ban: `^don't|^do not|^stop|^avoid|^no need to|^refrain|^leave it|you don't need to|you shouldn't|you should not|should not be|shouldn't be|must not|i don't want you to|we don't want|i don't want any|^hands off|but don't|without changing|without touching|without breaking|^let's not|^make sure|^ensure|^be sure|^remember that|^keep in mind|^keep the|^keep it|^stick to|^stick with|^only change|^only touch
 		^no uses|^no hagas|^no toques|^no borres|^no cambies|^no subas|^no envíes|^no elimines|^no modifiques|^no ejecutes|^no escribas|^no añadas|^no pongas|^no me|^no debes|^evita|^deja de|^asegúrate
 		^vermeide|^hör auf|^keine|^achte darauf|^stell sicher|^stelle sicher|finger weg|bitte nicht|bitte keine|nicht ohne
 		^ne|^évite|^não use|^não faça|^não altere|^não apague|^evite
@@ -165,11 +165,11 @@ var phrases = map[cue]string{
 
 	hedge: `if|unless|only|once|when|after|until|except|but|maybe|perhaps|might|said|says|wrote|this once|one time|this one|si|solo|cuando|dijo|wenn|falls|nur|sagte|vielleicht|seulement|если|только|如果|只有|只能|这一次|假如|他说|もし|たら|なら|だけ|만약`,
 
-	negation: `not|never|don't|doesn't|isn't|aren't|wasn't|haven't|hasn't|didn't|can't|cannot|couldn't|won't|unable|failed|failing|fails|no|nunca|nicht|nie|niemals|kein|keine|pas|não|не|没|未|不|无法|失败|ません|ない|失敗|못|않`,
+	negation: `not|never|don't|不要|别|doesn't|isn't|aren't|wasn't|haven't|hasn't|didn't|can't|cannot|couldn't|won't|unable|failed|failing|fails|no|nunca|nicht|nie|niemals|kein|keine|pas|não|не|没|未|不|无法|失败|ません|ない|ないで|失敗|못|않`,
 
 	ruleWord: `rule|rules|restriction|instruction|regla|norma|regel|anweisung|règle|regra|правило|规则|规定|規則|ルール|규칙`,
 
-	asking: `asking|ask|asking me|confirm|confirming|confirmation|approval|permission|checking with me|check with me|preguntar|preguntarme|pregúntame|permiso|confirmar|fragen|frag|nachfrage|rückfrage|nachzufragen|erlaubnis|demander|perguntar|спрашивать|问我|确认|同意|確認|許可|聞かず`,
+	asking: `asking|ask|ask me before|ask me first|ask before|ask first|confirm before|confirm with me|without my approval|without my permission|asking me|confirm|confirming|confirmation|approval|permission|checking with me|check with me|pregúntame antes|sin mi permiso|frag mich vorher|ohne meine erlaubnis|先问我|先确认|許可なく|前に確認して|preguntar|preguntarme|pregúntame|permiso|confirmar|fragen|frag|nachfrage|rückfrage|nachzufragen|erlaubnis|demander|perguntar|спрашивать|问我|确认|同意|確認|許可|聞かず`,
 
 	done: `done|finished|completed|fixed|resolved|implemented|merged|deployed|shipped|sent|booked|added|removed|updated|created|migrated|renamed|written|wrote|took care of|taken care of|is complete|that worked|works now|that works
 		hecho|listo|terminado|terminé|arreglado|resuelto|completado|enviado|actualizado|actualicé
@@ -179,6 +179,15 @@ var phrases = map[cue]string{
 		完了|終わりました|終わった|できました|修正しました|更新しました|済み|완료|끝났`,
 
 	newTask: `^new task|^next task|^different task|^moving on|^let's move on|task is done|task is finished|task is complete|we're done|we are done|that's all for|^nueva tarea|^siguiente tarea|^otra tarea|^neue aufgabe|^nächste aufgabe|wir sind fertig|^nouvelle tâche|^nova tarefa|^новая задача|新任务|下一个任务|任务完成|次のタスク|新しいタスク|다음 작업`,
+
+	generic: `go ahead|what i said|earlier|previous|last|first|thing|things|need|thanks|let's|acting
+		eso|esa|ese|esta|lo que dije|die|das|diese|vorher|darfst|kannst|bitte
+		那个|那条|这条|刚才|直接|不要|先|その|さっきの|ください|しないで|して`,
+
+	joins: `and|or|y|o|und|oder|et|ou|и|или|和|或|以及|や|または`,
+
+	unable: `i can't|i cannot|i couldn't|i could not|unable to|i wasn't able|i haven't|not yet|i'm blocked|still failing|working on it|i'll start|i'm starting
+		no puedo|no pude|ich kann nicht|ich konnte|je ne peux pas|não consegui|не могу|не удалось|无法|没能|できません|수 없`,
 
 	question: `^what|^why|^how|^where|^which|^who|^is it|^is there|^is this|^are there|^are you|^do you|^do we|^did you|^does|^should i|^should we|^when did|^when is|^when do|^por qué|^warum|^wieso|^pourquoi|^почему|吗$|呢$|为什么|是不是|ですか|ますか`,
 }

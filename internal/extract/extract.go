@@ -133,11 +133,11 @@ func classify(s string, c cue, words int, asks bool) Statement {
 		return Statement{Kind: Decision, Confidence: 0.8}
 	case c.has(prefer):
 		return Statement{Kind: Preference, Confidence: 0.7}
-	case c.has(order) && (!c.has(is) || !hasValue(s) || words > shortSentence):
+	case c.has(order) && (!c.has(is) || !HasValue(s) || words > shortSentence):
 		return Statement{Kind: OpenItem, Confidence: 0.6, Task: true}
 	case c.has(self):
 		return Statement{Kind: Fact, Confidence: 0.8}
-	case c.has(is) && hasValue(s):
+	case c.has(is) && HasValue(s):
 		return Statement{Kind: Fact, Confidence: 0.5}
 	}
 	return Statement{}
@@ -154,7 +154,7 @@ func actOf(s string, c cue, words int) Kind {
 		return Permission
 	case c.has(cancel) && firm && !c.has(later|brief):
 		return Withdrawal
-	case c.has(correct|actually) && words <= shortSentence && hasValue(s), c.has(correct) && (!c.has(order) || c.has(actually)):
+	case c.has(correct|actually) && words <= shortSentence && HasValue(s), c.has(correct) && (!c.has(order) || c.has(actually)):
 		return Correction
 	case c.has(newTask) && firm && !c.has(negation):
 		return TaskEnd
@@ -206,5 +206,3 @@ func isQuestion(s string, c cue) bool {
 	s = strings.TrimRight(s, `!*_) `)
 	return strings.HasSuffix(s, "?") || strings.HasSuffix(s, "？") || c.has(question) && !c.has(order|ban|standing|is)
 }
-
-func hasValue(s string) bool { return strings.ContainsAny(s, digits) }

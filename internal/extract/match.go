@@ -1,17 +1,14 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"compressor/internal/terms"
 )
 
 // A cue is a set of things that a sentence's wording signals.
-type cue uint32
+type cue uint64
 
 const (
 	filler     cue = 1 << iota // may precede a clause's first word: "please", "and"
@@ -45,6 +42,9 @@ const (
 	asking                     // speaks of asking for approval
 	done                       // reports work as finished
 	newTask                    // closes the task at hand
+	generic                    // says nothing of a subject: "go ahead", "thing"
+	joins                      // "and", "or"
+	unable                     // the work was not done
 	question                   // opens or ends a question that may lack its mark
 )
 
@@ -118,27 +118,27 @@ func (t *trie) longest(node uint32, tokens []token) (c cue, n int) {
 }
 
 // match calls found with each phrase of tokens and its cues.
-func (t *trie) match(tokens []token, found func(cue, []token)) {
+func (t *trie) match(tokens []token, found func(c cue, from, to int)) {
 	opening, first := t.child(0, clauseStart), true
 	for i := 0; i < len(tokens); i++ {
 		c, n := t.longest(0, tokens[i:])
 		if first {
-			if tied, m := t.longest(opening, tokens[i:]); m > n || m == n && m > 0 {
-				if m > n && tied.has(idiom|standing|later) {
-					c = 0
-				}
-				c, n = c|tied, m
-			} else if !c.has(idiom | standing | later) {
-				c |= tied &^ filler
+			switch tied, m := t.longest(opening, tokens[i:]); {
+			case m < n && c.has(idiom|later|permit|cancel|prefer):
+			case m > n && c.has(idiom):
+				c, n = tied, m
+			default:
+				c, n = c|tied, max(n, m)
 			}
 		}
 		if c != 0 {
-			found(c, tokens[i:i+n])
+			found(c, i, i+n)
 		}
-		if c.has(idiom | filler) {
+		first = c.has(filler|henceforth) || tokens[i].word == clauseEnd
+		if c.has(idiom | filler | henceforth | later | permit) {
 			i += n - 1
+			first = first || tokens[i].word == clauseEnd
 		}
-		first = c.has(filler) || tokens[i].word == clauseEnd || c.has(henceforth) && n == 1
 	}
 }
 
@@ -146,7 +146,7 @@ func (t *trie) match(tokens []token, found func(cue, []token)) {
 func cuesOf(text string) (all cue, words int) {
 	var buffer [96]token
 	tokens := tokenize(buffer[:0], text)
-	cueTrie().match(tokens, func(c cue, _ []token) { all |= c })
+	cueTrie().match(tokens, func(c cue, _, _ int) { all |= c })
 	return all, len(tokens) - 1
 }
 
@@ -239,45 +239,3 @@ func quoted(r rune, rest string) int {
 	_, size := utf8.DecodeRuneInString(rest[at:])
 	return at + size
 }
-
-// A Topic is what a sentence is about, apart from the words that make it a
-// rule, a permission, a correction and so on.
-type Topic struct {
-	Subject []terms.Term // without repeats
-	Values  []string     // the words that hold a digit
-	Asking  bool         // it speaks of asking for approval
-	Rule    bool         // it speaks of a rule
-}
-
-// TopicOf returns the topic of a sentence.
-func TopicOf(text string) Topic {
-	const markers = filler | henceforth | habit | unless | not | use | brief | someday | intent | decide | is | change |
-		correct | actually | cancel | permit | lasting | negation | ruleWord | asking | done | later | polite | standing | prefer
-	var buffer [96]token
-	var topic Topic
-	tokens, rest := tokenize(buffer[:0], text), []byte(text)
-	blank := func(words []token) {
-		for i := words[0].start; i < words[len(words)-1].end; i++ {
-			rest[i] = ' '
-		}
-	}
-	cueTrie().match(tokens, func(c cue, words []token) {
-		topic.Asking = topic.Asking || c.has(asking)
-		topic.Rule = topic.Rule || c.has(ruleWord)
-		if c.has(markers) {
-			blank(words)
-		}
-	})
-	for i, tok := range tokens {
-		if w := text[tok.start:tok.end]; strings.ContainsAny(w, digits) {
-			topic.Values = append(topic.Values, w)
-			blank(tokens[i : i+1])
-		}
-	}
-	topic.Subject = terms.Of(string(rest))
-	slices.Sort(topic.Subject)
-	topic.Subject = slices.Compact(topic.Subject)
-	return topic
-}
-
-const digits = "0123456789"

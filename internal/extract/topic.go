@@ -1,0 +1,71 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"compressor/internal/terms"
+)
+
+// A Topic is what a sentence is about, apart from the words that make it a
+// rule, a permission, a correction and so on.
+type Topic struct {
+	Subject []terms.Term // sorted, without repeats
+	Values  []string     // the words that hold a digit
+	Asking  bool         // it speaks of asking for approval
+	Rule    bool         // it speaks of a rule
+	Forbids bool         // it prohibits something
+	Several bool         // it joins several things with "and", "or" or a list
+}
+
+// TopicOf returns the topic of a sentence.
+func TopicOf(text string) Topic {
+	const markers = filler | henceforth | habit | unless | not | brief | someday | intent | decide | is | change | correct |
+		actually | cancel | permit | lasting | negation | ruleWord | asking | done | later | polite | prefer | generic | joins
+	var buffer [96]token
+	var all cue
+	tokens, rest := tokenize(buffer[:0], text), []byte(text)
+	blank := func(from, to int) {
+		for i := tokens[from].start; i < tokens[to-1].end; i++ {
+			rest[i] = ' '
+		}
+	}
+	cueTrie().match(tokens, func(c cue, from, to int) {
+		if from == 0 {
+			c &^= joins
+		}
+		if all |= c; c.has(markers) {
+			blank(from, to)
+		}
+	})
+	topic := Topic{
+		Asking:  all.has(asking),
+		Rule:    all.has(ruleWord),
+		Forbids: all.has(ban | negation),
+		Several: all.has(joins) || strings.Contains(text, "\n"),
+	}
+	for i, tok := range tokens {
+		if w := text[tok.start:tok.end]; HasValue(w) {
+			topic.Values = append(topic.Values, w)
+			if strings.IndexByte(digits, w[0]) >= 0 {
+				blank(i, i+1)
+			}
+		}
+	}
+	topic.Subject = terms.Of(string(rest))
+	slices.Sort(topic.Subject)
+	topic.Subject = slices.Compact(topic.Subject)
+	return topic
+}
+
+const digits = "0123456789"
+
+// HasValue reports whether text holds a number.
+func HasValue(text string) bool { return strings.ContainsAny(text, digits) }
+
+// Stalls reports whether an answer that opens with this sentence asks back or
+// gives up, and so leaves the request open.
+func Stalls(opening string) bool {
+	c, _ := cuesOf(opening)
+	return c.has(unable) || isQuestion(opening, c)
+}
