@@ -78,8 +78,12 @@ func (g *Graph) replace(r remark) {
 			return
 		}
 	}
-	if r.Kind == extract.Fact || r.Kind == extract.Decision {
+	switch r.Kind {
+	case extract.Rule:
+		g.overrule(r)
+	case extract.Fact, extract.Decision:
 		g.revalue(r)
+	default:
 	}
 }
 

@@ -1,9 +1,13 @@
 package graph
 
 import (
+	"slices"
+	"strings"
+
 	"compressor/internal/chat"
 	"compressor/internal/extract"
 	"compressor/internal/sentence"
+	"compressor/internal/terms"
 )
 
 // This file ends rules and open items. A rule that is lifted by mistake is
@@ -21,7 +25,7 @@ func (g *Graph) permit(r remark, topic extract.Topic) {
 		}
 		rule := extract.TopicOf(g.Quote(n))
 		switch {
-		case !rule.Forbids && !rule.Asking, rule.Asking && !topic.Asking, !within(topic.Values, rule.Values):
+		case !releases(topic, rule), !within(topic.Values, rule.Values):
 		case !within(topic.Subject, rule.Subject) || len(topic.Subject) == 0 && !rule.Asking:
 		case len(topic.Subject) == len(rule.Subject):
 			g.end(Supersedes, r, i)
@@ -32,6 +36,47 @@ func (g *Graph) permit(r remark, topic extract.Topic) {
 	}
 	if len(partial) == 1 {
 		g.end(Supersedes, r, partial[0])
+	}
+}
+
+// releases reports whether a permission is of the sort that undoes a rule: leave
+// not to ask for a duty to ask, leave for a ban, and a waiver for any other duty.
+func releases(permission, rule extract.Topic) bool {
+	if rule.Asking {
+		return permission.Asking && (permission.Waives || permission.Without)
+	}
+	return rule.Forbids != permission.Waives
+}
+
+// overrule ends the rule that the new rule r plainly takes the place of.
+func (g *Graph) overrule(r remark) {
+	words := g.words(r)
+	topic := extract.TopicOf(words)
+	if r.Task || topic.Language == "" && len(topic.Rejected) == 0 && !topic.Changes {
+		return
+	}
+	besidesLanguage := func(text, language string) []terms.Term {
+		return extract.TopicOf(strings.Replace(text, language, " ", 1)).Subject
+	}
+	for i, n := range g.live(extract.Rule, r.at, nodeReach) {
+		if !g.mayEnd(r.at, n) || g.mentions(n, topic.Subject) < max(1, len(topic.Subject)/2) {
+			continue
+		}
+		old := extract.TopicOf(g.Quote(n))
+		chosen := slices.DeleteFunc(slices.Clone(old.Subject), func(t terms.Term) bool { return slices.Contains(old.Rejected, t) })
+		// "Answer in German", then "answer in English".
+		language := old.Language != "" && topic.Language != "" && !old.Forbids && !topic.Forbids &&
+			slices.Equal(besidesLanguage(g.Quote(n), old.Language), besidesLanguage(words, topic.Language))
+		// "Use tabs", then "use spaces, not tabs".
+		choice := r.Confidence > 0.5 && (!old.Forbids || len(old.Rejected) > 0) && !old.Asking && within(chosen, topic.Subject) &&
+			len(topic.Subject) == len(chosen)+1 && shared(chosen, topic.Rejected) == 1 && len(topic.Rejected) == 1 && len(chosen) > 1
+		// "Always wrap at 80", then "from now on wrap at 100".
+		value := topic.Changes && !old.Forbids && !topic.Forbids && slices.Equal(old.Subject, topic.Subject) &&
+			len(old.Values) == 1 && len(topic.Values) == 1
+		if language || choice || value {
+			g.end(Supersedes, r, i)
+			return
+		}
 	}
 }
 

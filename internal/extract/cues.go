@@ -1,5 +1,11 @@
 package extract
 
+// waivers drop a duty for good.
+const waivers = `you no longer need to|you no longer have to|^stop asking
+	ya no necesitas|ya no tienes que|ya no hace falta que
+	du musst nicht mehr|du brauchst nicht mehr|du musst mich nicht mehr
+	不用再|不必再|不需要再|なくていい`
+
 // phrases lists the wording of each cue, one language a line: English, Spanish,
 // German, French and Portuguese, Russian, Chinese, Japanese, Korean.
 //
@@ -13,14 +19,14 @@ var phrases = map[cue]string{
 		^и|^но|^пожалуйста
 		^请|^請|^你|^也|^还有|^另外|^那|^先|^就|^现在`,
 
-	idiom: `^never seen|^never heard|^never been|^never had|^never thought|^never knew|^never tried|^never got|^never give up|^never stop|^never gets|^always been|^always good|^always great|^always nice|^always happy|^always glad|^always here|^always a|^always the|^always there|don't worry|^don't know|^don't think|^don't see|^don't get|^don't understand|^don't give up|^don't hesitate|^don't be afraid|^keep it up|^keep up|^keep going|^take care|^make sense|^let me know|^check out this|^check it out|see you later|talk later|you can see|you can tell|you can't|you may have|you may be|you may know|as you can|todo list|todo app
+	idiom: `that must be|it must be|you must be|this must be|should never happen|^never felt|^never seen|^never heard|^never been|^never had|^never thought|^never knew|^never tried|^never got|^never give up|^never stop|^never gets|^always been|^always good|^always great|^always nice|^always happy|^always glad|^always here|^always a|^always the|^always there|don't worry|^don't know|^don't think|^don't see|^don't get|^don't understand|^don't give up|^don't hesitate|^don't be afraid|^keep it up|^keep up|^keep going|^take care|^make sense|^let me know|^check out this|^check it out|see you later|talk later|you can see|you can tell|you can't|you may have|you may be|you may know|as you can|todo list|todo app
 		no te preocupes|hasta luego|^nunca he|^siempre he|^nunca me|^siempre me|^siempre es|^nunca funciona|^siempre falla|todo el|todo lo|todo bien
 		bis später|immer noch|noch immer|noch nie|wie immer|schon immer|für immer
 		не волнуйся
 		要不要|不要紧|别人|别的|特别|区别|分别|类别|级别|识别|别担心|别名|申请|邀请|请求|请问|请假|可以看到|不可以吗|用户|不得不
 		かもしれない`,
 
-	standing: `^always|^never|^ever|you must always|you must never|you should always|you should never|you must not|you mustn't|you may not|you are not allowed|you're not allowed|not allowed to|you to always|you to never|you always ask|remember to always|sure to always|sure you always|sure you never|we never use|we always use|should always|must always|should never|must never|don't ever|do not ever|under no circumstances|at all times|off limits|^rule$|^new rule|^ground rule|^ground rules|^rules$|as a rule|ask me before|ask before|ask me first|ask first|confirm before|confirm with me|check with me|check in with me|tell me before|wait for my|without my approval|without my permission|without my ok|without my consent|get my approval|get my ok|get my permission|needs my approval|requires my approval|need my approval|my sign off|my go ahead|by me first|past me first|by me before|until i say|until i tell|until i approve|until i confirm|unless i say|unless i ask|unless i tell|only when i|only if i ask|only after i|^answer in|^reply in|^respond in|^answer me in|^answer only|^reply only|^respond only|^speak|^call me|^address me|^be concise|^be brief|^keep answers|^keep your answers|^keep replies|^keep your replies|^keep responses|^keep your responses|^no emojis|^no emoji|^only use|^only ever|^use only|^no more
+	standing: `^always|^never|^ever|you must always|you must never|you should always|you should never|you must not|you mustn't|you may not|you are not allowed|you're not allowed|not allowed to|you to always|you to never|you always ask|remember to always|sure to always|sure you always|sure you never|we never use|we always use|should always|must always|should never|must never|don't ever|do not ever|under no circumstances|at all times|off limits|^rule$|^new rule|^ground rule|^ground rules|^rules$|as a rule|ask me before|ask before|ask me first|ask first|confirm before|confirm with me|check with me|check in with me|tell me before|wait for my|without my approval|without my permission|without my ok|without my say|ask for my approval|ask for my permission|ask for approval|ask for permission|ask for confirmation|my approval before|can you always|could you always|can you never|without my consent|get my approval|get my ok|get my permission|needs my approval|requires my approval|need my approval|my sign off|my go ahead|by me first|past me first|by me before|until i say|until i tell|until i approve|until i confirm|unless i say|unless i ask|unless i tell|only when i|only if i ask|only after i|^answer in|^reply in|^respond in|^answer me in|^answer only|^reply only|^respond only|^speak|^call me|^address me|^be concise|^be brief|^keep answers|^keep your answers|^keep replies|^keep your replies|^keep responses|^keep your responses|^no emojis|^no emoji|^only use|^only ever|^use only|^no more
 		^siempre|^nunca|^jamás|pregúntame antes|pregunta antes|confirma antes|confirma conmigo|avísame antes|sin mi permiso|sin mi aprobación|espera mi|^responde en|^respóndeme en|^contesta en|^háblame en|^llámame|está prohibido|debes siempre|bajo ninguna circunstancia
 		^immer|^nie|^niemals|auf keinen fall|keinesfalls|frag mich vorher|frag mich bevor|frag vorher|frage mich vorher|frag mich zuerst|ohne meine zustimmung|ohne meine erlaubnis|ohne meine freigabe|warte auf meine|warte auf mein|^antworte|^sprich|^nenn mich|du darfst nie|du darfst niemals|du darfst nicht|du darfst keine|du sollst nie|du sollst immer|du musst immer
 		^toujours|^sempre|demande moi avant|sans mon accord|^réponds en|^responda em|pergunte antes|sem minha permissão
@@ -47,7 +53,7 @@ var phrases = map[cue]string{
 		常に|いつも|毎回|絶対|決して|前に|ときは|時は|場合は
 		항상|절대|매번`,
 
-	ban: `^don't|^do not|^stop|^avoid|^no need to|^refrain|^leave it|you don't need to|you shouldn't|you should not|should not be|shouldn't be|must not|i don't want you to|we don't want|i don't want any|^hands off|but don't|without changing|without touching|without breaking|^let's not|^make sure|^ensure|^be sure|^remember that|^keep in mind|^keep the|^keep it|^stick to|^stick with|^only change|^only touch
+	ban: `^don't|^do not|^stop using|^stop adding|^stop doing|^stop making|^stop changing|^stop sending|^stop writing|must be|must use|must have a|must stay|must remain|has to be|^avoid|^no need to|^refrain|^leave it|you don't need to|you shouldn't|you should not|should not be|shouldn't be|must not|i don't want you to|we don't want|i don't want any|^hands off|but don't|without changing|without touching|without breaking|^let's not|^make sure|^ensure|^be sure|^remember that|^keep in mind|^keep the|^keep it|^stick to|^stick with|^only change|^only touch
 		^no uses|^no hagas|^no toques|^no borres|^no cambies|^no subas|^no envíes|^no elimines|^no modifiques|^no ejecutes|^no escribas|^no añadas|^no pongas|^no me|^no debes|^evita|^deja de|^asegúrate
 		^vermeide|^hör auf|^keine|^achte darauf|^stell sicher|^stelle sicher|finger weg|bitte nicht|bitte keine|nicht ohne
 		^ne|^évite|^não use|^não faça|^não altere|^não apague|^evite
@@ -78,7 +84,7 @@ var phrases = map[cue]string{
 		今回|今は|まだ|とりあえず|このタスク
 		일단|이번`,
 
-	order: `^add|^fix|^make|^create|^write|^update|^remove|^delete|^change|^implement|^run|^check|^build|^test|^move|^rename|^refactor|^read|^look at|^look into|^look up|^find|^show|^explain|^help|^give|^tell|^send|^set|^put|^commit|^push|^merge|^deploy|^install|^review|^investigate|^try|^use|^keep|^list|^search|^book|^draft|^summarize|^translate|^generate|^replace|^clean|^migrate|^resolve|^open|^start|^finish|^continue|^include|^provide|^format|^ask|^confirm|^verify|^document|^rewrite|^revert|^debug|^analyze|^prepare|^schedule|^upgrade|^convert|^split|^extract|^save|^print|^mention|^do the|^do it|^do a|^do this|^do that|^figure out|^think|^go ahead|^get|^order|^buy|^email|^answer|^reply|^cite|^follow|^wait|^let's|^please|^pls|i want you to|i need you to|i'd like you to|we need to|we should|^you should|^you must|^you need to|^you have to|i need help|help me
+	order: `^add|^fix|^make|^create|^write|^update|^remove|^delete|^change|^implement|^run|^check|^build|^test|^move|^rename|^refactor|^read|^look at|^look into|^look up|^find|^show|^explain|^help|^give|^tell|^send|^set|^put|^commit|^push|^merge|^deploy|^install|^review|^investigate|^try|^use|^keep|^list|^search|^book|^draft|^summarize|^translate|^generate|^replace|^clean|^migrate|^resolve|^open|^start|^finish|^continue|^include|^provide|^format|^ask|^confirm|^verify|^document|^rewrite|^revert|^debug|^analyze|^prepare|^schedule|^upgrade|^convert|^split|^extract|^save|^print|^mention|^do the|^do it|^do a|^do this|^do that|^figure out|^think|^go ahead|^adjust|^modify|^apply|^enable|^disable|^configure|^compare|^suggest|^recommend|^propose|^work on|^proceed|^port|^bump|^publish|^release|^undo the|i would like you to|^get|^order|^buy|^email|^answer|^reply|^cite|^follow|^wait|^let's|^please|^pls|i want you to|i need you to|i'd like you to|we need to|we should|^you should|^you must|^you need to|^you have to|i need help|help me
 		^añade|^agrega|^arregla|^corrige|^crea|^escribe|^actualiza|^elimina|^borra|^cambia|^haz|^ejecuta|^revisa|^busca|^muestra|^explica|^envía|^pon|^usa|^utiliza|^responde|^pregunta|^pregúntame|^confirma|^incluye|^ayúdame|^dime|^dame|por favor|quiero que|necesito que|tenemos que|hay que|^debes
 		^füge|^behebe|^erstelle|^schreib|^schreibe|^aktualisiere|^entferne|^lösche|^lösch|^ändere|^mach|^mache|^führe|^prüfe|^suche|^zeig|^zeige|^erkläre|^schick|^schicke|^sende|^benutze|^verwende|^nutze|^frag|^frage mich|^gib|^hilf|^pushe|^committe|^repariere|^teste|^lass|bitte|wir müssen|du sollst|du musst
 		^ajoute|^écris|^fais|^supprime|^utilise|^vérifie|s'il te plaît|s'il vous plaît|^adicione|^corrija|^crie|^escreva|^faça
@@ -104,10 +110,10 @@ var phrases = map[cue]string{
 
 	intent: `i'll|i will|we'll|we will|i need to|i have to|we need to|we have to|we should|voy a|tengo que|haré|ich werde|ich muss|müssen wir|je vais|vou|нужно|надо|我会|我要|需要|我们要|必要|します|やります|해야`,
 
-	decide: `decided|we chose|i chose|i've chosen|i have chosen|settled on|opted for|opted to|we agreed|^decision$|the decision is|let's go with|let's use|let's stick|let's keep|let's switch|we'll use|we will use|we'll go with|i'll go with|i'll stick with|^go with|going with|we're switching to|i'm switching to|we're going to use|^option a|^option b|^option 1|^option 2
+	decide: `decided|we chose|i chose|i've chosen|i have chosen|settled on|opted for|opted to|we agreed|^decision$|the decision is|let's go with|let's use|let's stick|let's keep|let's switch|we'll use|we will use|we'll go with|i'll go with|i'll stick with|^go with|going with|we're switching to|i'm switching to|we're going to use|i agreed|we picked|i picked|let's have|i'll use|i'll stick|i'll go ahead with|we'll stick
 		decidimos|decidí|decidido|elegimos|elegí|vamos a usar|usaremos|usemos|nos quedamos con|optamos por
 		entschieden|beschlossen|wir nehmen|nehmen wir|wir bleiben bei|^entscheidung$
-		décidé|on part sur|avons choisi|decidi|vamos usar
+		avons décidé|ai décidé|on a décidé|on part sur|avons choisi|decidi|vamos usar
 		решили|решил|решила|выбрали|будем использовать
 		决定|決定|选定|就用|我们用|我们采用|我们选
 		にします|にしよう|にしました|に決め|ことにした|を採用|でいきましょう|で行こう
@@ -154,12 +160,19 @@ var phrases = map[cue]string{
 		算了|^取消|取消了|取消吧|^忘掉|^忘了那|不用做了|不需要了|作废
 		キャンセル|忘れて$|忘れてください|取り消|中止|もう不要|撤回します|취소|잊어`,
 
-	permit: `^you can|^you may|you can now|you may now|^feel free to|you're allowed to|you are allowed to|you are now allowed to|you're free to|you are free to|it's ok to|it's okay to|it's fine to|you no longer need to|you no longer have to|you don't need to|you don't have to|^no need to|^stop asking
-		^ya puedes|^puedes|ya no necesitas|ya no tienes que|ya no hace falta que
-		du darfst|du kannst|darfst du|kannst du jetzt|du musst nicht mehr|du brauchst nicht mehr|du musst mich nicht mehr
+	permit: `^you can|^you may|you can now|you may now|^feel free to|you're allowed to|you are allowed to|you are now allowed to|you're free to|you are free to|it's ok to|it's okay to|it's fine to
+		^ya puedes|^puedes
+		du darfst|du kannst|darfst du|kannst du jetzt
 		^tu peux|^você pode|^agora pode|^теперь можно|^теперь можешь|^можешь
-		^可以|你可以|以后可以|不用再|不必再|不需要再|允许你
-		てもいい|ていいです|ていいよ|て大丈夫|て構いません|なくていい|해도 돼|해도 됩`,
+		^可以|你可以|以后可以|允许你
+		てもいい|ていいです|ていいよ|て大丈夫|て構いません|해도 돼|해도 됩`,
+
+	waive: `you don't need to|you don't have to|^no need to|` + waivers,
+
+	ceased: `anymore|any more|any longer|` + waivers,
+
+	language: `english|german|spanish|french|portuguese|italian|russian|chinese|japanese|korean
+		inglés|español|alemán|englisch|deutsch|spanisch|anglais|français|中文|英文|英语|日语|日本語|英語`,
 
 	lasting: `now|anymore|any more|no longer|again|freely|whenever|ya|ahora|jetzt|wieder|nicht mehr|maintenant|agora|теперь|现在|以后|不用再|不必再|不需要再|もう|今後|これから|이제`,
 

@@ -77,11 +77,12 @@ func ofPerson(text string) []Statement {
 		}
 		s := text[start:end]
 		c, words := cuesOf(s)
-		if c == 0 {
+		if c == 0 || s[0] == '#' && !c.has(standing|later) {
 			continue
 		}
 		asks := isQuestion(s, c)
-		if asks && !c.has(polite) {
+		tagged := c.has(standing|henceforth|ban) && !c.has(question) && hasTag(s)
+		if asks && !c.has(polite) && !tagged {
 			continue
 		}
 		act := Kind(0)
@@ -119,7 +120,7 @@ func classify(s string, c cue, words int, asks bool) Statement {
 	commands := c.has(order | ban)
 	switch {
 	case words < 2:
-	case asks && !c.has(standing|henceforth|later):
+	case asks && c.has(polite) && !c.has(standing|henceforth|later):
 		return Statement{Kind: OpenItem, Confidence: 0.5, Task: true}
 	case c.has(standing) && (commands || !c.has(prefer)), c.has(henceforth) && (commands || !c.has(intent)):
 		return Statement{Kind: Rule, Confidence: 0.9, Task: c.has(brief) && !c.has(henceforth|habit)}
@@ -128,7 +129,7 @@ func classify(s string, c cue, words int, asks bool) Statement {
 	case c.has(ban) && c.has(unless|habit), c.has(use) && c.has(not), c.has(order) && c.has(habit) && !c.has(prefer|intent):
 		return Statement{Kind: Rule, Confidence: 0.7, Task: c.has(brief)}
 	case c.has(ban) && !c.has(prefer):
-		return Statement{Kind: Rule, Confidence: 0.5, Task: c.has(brief) || !c.has(negation)}
+		return Statement{Kind: Rule, Confidence: 0.5, Task: c.has(brief|order) || !c.has(negation)}
 	case c.has(decide):
 		return Statement{Kind: Decision, Confidence: 0.8}
 	case c.has(prefer):
@@ -150,9 +151,10 @@ const shortSentence = 14
 func actOf(s string, c cue, words int) Kind {
 	firm := !c.has(hedge)
 	switch {
-	case c.has(permit) && c.has(lasting|henceforth) && firm && !c.has(brief|standing):
+	case c.has(permit) && c.has(lasting|henceforth) && firm && !c.has(brief|standing|negation),
+		c.has(waive) && c.has(ceased|henceforth) && firm && !c.has(brief):
 		return Permission
-	case c.has(cancel) && firm && !c.has(later|brief):
+	case c.has(cancel) && firm && !c.has(later|brief|negation):
 		return Withdrawal
 	case c.has(correct|actually) && words <= shortSentence && HasValue(s), c.has(correct) && (!c.has(order) || c.has(actually)):
 		return Correction
@@ -200,6 +202,13 @@ func ofModel(text string) []Statement {
 		found = append(found, st)
 	}
 	return found
+}
+
+// hasTag reports whether a question is only a tag after a statement: "never push, ok?"
+func hasTag(s string) bool {
+	const longest = len(", understood?")
+	comma := strings.LastIndexAny(s, ",，")
+	return comma >= 0 && len(s)-comma <= longest
 }
 
 func isQuestion(s string, c cue) bool {

@@ -35,6 +35,9 @@ const (
 	actually                   // may do so, if a value follows
 	cancel                     // withdraws work or a rule
 	permit                     // allows something
+	waive                      // drops a duty
+	ceased                     // does so for good
+	language                   // names a language
 	lasting                    // makes a permission more than a single one
 	hedge                      // a condition, a doubt or reported speech
 	negation                   // "not", "failed"
@@ -124,8 +127,8 @@ func (t *trie) match(tokens []token, found func(c cue, from, to int)) {
 		c, n := t.longest(0, tokens[i:])
 		if first {
 			switch tied, m := t.longest(opening, tokens[i:]); {
-			case m < n && c.has(idiom|later|permit|cancel|prefer):
-			case m > n && c.has(idiom):
+			case m < n && c.has(idiom|later|permit|waive|cancel|prefer):
+			case m > n && (c.has(idiom) || tied.has(idiom|cancel)):
 				c, n = tied, m
 			default:
 				c, n = c|tied, max(n, m)
@@ -135,7 +138,7 @@ func (t *trie) match(tokens []token, found func(c cue, from, to int)) {
 			found(c, i, i+n)
 		}
 		first = c.has(filler|henceforth) || tokens[i].word == clauseEnd
-		if c.has(idiom | filler | henceforth | later | permit) {
+		if c.has(idiom | filler | henceforth | later | permit | waive | cancel) {
 			i += n - 1
 			first = first || tokens[i].word == clauseEnd
 		}

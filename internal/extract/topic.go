@@ -10,20 +10,26 @@ import (
 // A Topic is what a sentence is about, apart from the words that make it a
 // rule, a permission, a correction and so on.
 type Topic struct {
-	Subject []terms.Term // sorted, without repeats
-	Values  []string     // the words that hold a digit
-	Asking  bool         // it speaks of asking for approval
-	Rule    bool         // it speaks of a rule
-	Forbids bool         // it prohibits something
-	Several bool         // it joins several things with "and", "or" or a list
+	Subject  []terms.Term // sorted, without repeats
+	Values   []string     // the words that hold a digit
+	Rejected []terms.Term // what follows "not" or "instead of"
+	Language string       // the language that it names, if any
+	Waives   bool         // it drops a duty
+	Without  bool         // it says "without" or the like
+	Changes  bool         // it says that something is new
+	Asking   bool         // it speaks of asking for approval
+	Rule     bool         // it speaks of a rule
+	Forbids  bool         // it prohibits something
+	Several  bool         // it joins several things with "and", "or" or a list
 }
 
 // TopicOf returns the topic of a sentence.
 func TopicOf(text string) Topic {
 	const markers = filler | henceforth | habit | unless | not | brief | someday | intent | decide | is | change | correct |
-		actually | cancel | permit | lasting | negation | ruleWord | asking | done | later | polite | prefer | generic | joins
+		actually | cancel | permit | waive | ceased | lasting | negation | ruleWord | asking | done | later | polite | prefer | generic | joins
 	var buffer [96]token
 	var all cue
+	var named, rejected string
 	tokens, rest := tokenize(buffer[:0], text), []byte(text)
 	blank := func(from, to int) {
 		for i := tokens[from].start; i < tokens[to-1].end; i++ {
@@ -34,15 +40,26 @@ func TopicOf(text string) Topic {
 		if from == 0 {
 			c &^= joins
 		}
+		if c.has(language) {
+			named = text[tokens[from].start:tokens[to-1].end]
+		}
+		if c.has(not) {
+			rejected = text[tokens[to-1].end:]
+		}
 		if all |= c; c.has(markers) {
 			blank(from, to)
 		}
 	})
 	topic := Topic{
-		Asking:  all.has(asking),
-		Rule:    all.has(ruleWord),
-		Forbids: all.has(ban | negation),
-		Several: all.has(joins) || strings.Contains(text, "\n"),
+		Rejected: terms.Of(rejected),
+		Language: named,
+		Waives:   all.has(waive),
+		Without:  all.has(unless),
+		Changes:  all.has(change | henceforth | actually),
+		Asking:   all.has(asking),
+		Rule:     all.has(ruleWord),
+		Forbids:  all.has(ban | negation),
+		Several:  all.has(joins) || strings.Contains(text, "\n"),
 	}
 	for i, tok := range tokens {
 		if w := text[tok.start:tok.end]; HasValue(w) {
