@@ -48,6 +48,8 @@ formatters:
     - gofumpt
     - goimports
   settings:
+    gofumpt:
+      module-path: compressor
     goimports:
       local-prefixes:
         - compressor

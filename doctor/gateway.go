@@ -69,16 +69,19 @@ func checkHost(r *compressorv1.Report) Finding {
 
 func checkFallbacks(r *compressorv1.Report, now time.Time) Finding {
 	detail := fmt.Sprintf("turns answered without the sidecar: %d in all", r.GetFallbackCount())
-	var lines string
+	var lines []string
 	for _, f := range r.GetFallbacks() {
 		if now.Sub(time.UnixMilli(int64(f.GetTime()))) < recent {
-			lines += fmt.Sprintf("\n%s %q", clock(f.GetTime()), f.GetCause())
+			lines = append(lines, fmt.Sprintf("%s %q", clock(f.GetTime()), f.GetCause()))
 		}
 	}
-	if lines == "" {
+	if len(lines) == 0 {
 		return Finding{Check: "fallbacks", Status: OK, Detail: detail + ", none in the last day"}
 	}
-	return Finding{"fallbacks", Warning, detail + lines, "The sidecar restarts by itself. If this recurs, look for \"compressor\" in `openclaw logs`."}
+	return Finding{
+		"fallbacks", Warning, detail + "\n" + strings.Join(lines, "\n"),
+		"The sidecar restarts by itself. If this recurs, look for \"compressor\" in `openclaw logs`.",
+	}
 }
 
 // checkLastTurn looks for proof that the newest turn got its history from us:
