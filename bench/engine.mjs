@@ -1,0 +1,129 @@
+// The yardstick's adapter. It plays the host, and nothing else, to the real plugin code and the real sidecar.
+// COMPRESSOR_BENCH_SETTINGS may hold settings as JSON.
+
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
+
+// The host's caps on `messages`, at a window of 200,000 tokens, and on a page of the feed.
+const MAX_BYTES = 1_600_000;
+const MAX_MESSAGES = 10_000;
+const PAGE_MESSAGES = 1000;
+
+/** Bundles the plugin's source, as Node 22 does not run TypeScript. */
+function loadPlugin() {
+  const contents = ["engine", "report", "sidecar"].map((name) => `export * from "./plugin/${name}.ts";`).join("");
+  const options = { stdin: { contents, resolveDir: root }, bundle: true, platform: "node", format: "esm" };
+  const [{ text }] = buildSync({ ...options, write: false }).outputFiles;
+  return import(`data:text/javascript,${encodeURIComponent(`${text}\n//# sourceURL=plugin.js`)}`);
+}
+
+/** A session as the host holds it. Its history only grows. */
+class Transcript {
+  history = [];
+  #sizes = [];
+
+  #size(i) {
+    this.#sizes[i] ??= Buffer.byteLength(JSON.stringify(this.history[i]));
+    return this.#sizes[i];
+  }
+
+  #start = 0;
+  #end = 0;
+  #bytes = 0;
+
+  /** The capped tail that the host passes as `messages`. */
+  messages() {
+    const { length } = this.history;
+    if (length - this.#end > MAX_MESSAGES) {
+      this.#start = length - MAX_MESSAGES;
+      this.#end = this.#start;
+      this.#bytes = 0;
+    }
+    while (this.#end < length) this.#bytes += this.#size(this.#end++);
+    while (
+      this.#bytes > MAX_BYTES ||
+      length - this.#start > MAX_MESSAGES ||
+      this.history[this.#start]?.role === "toolResult"
+    ) {
+      this.#bytes -= this.#size(this.#start++);
+    }
+    return this.history.slice(this.#start);
+  }
+
+  page({ cursor = "0", maxBytes }) {
+    const entries = [];
+    let at = Number(cursor);
+    for (let bytes = 0; at < this.history.length && entries.length < PAGE_MESSAGES; at++) {
+      bytes += this.#size(at);
+      if (bytes > maxBytes) break;
+      entries.push({ entryId: `e${at}`, message: this.history[at] });
+    }
+    const hasMore = at < this.history.length;
+    const requiredBytes = hasMore && entries.length === 0 ? this.#size(at) : undefined;
+    return { kind: "page", cursor: String(at), hasMore, requiredBytes, entries };
+  }
+}
+
+export default async function open({ stateDir }) {
+  const { Engine, Reporter, Sidecar } = await loadPlugin();
+  const sessions = new Map();
+  const warn = (line) => console.error(`compressor: ${line}`);
+  let clock = 0;
+
+  const host = {
+    readMessages: async (request) => sessions.get(request.sessionId).transcript.page(request),
+    readEvents: async () => ({ kind: "page", cursor: "0", hasMore: false, events: [] }),
+    memorySection: () => "",
+    isIncognito: () => false,
+    now: () => clock,
+    timeZone: () => "UTC",
+    warn,
+  };
+  const settings = JSON.stringify({ ...JSON.parse(process.env.COMPRESSOR_BENCH_SETTINGS ?? "{}"), stateDir });
+  const env = { COMPRESSOR_SETTINGS: settings, OPENCLAW_STATE_DIR: stateDir };
+  const sidecar = new Sidecar(join(root, "bin", "compressor"), env, warn);
+  const engine = new Engine({ host, sidecar, reporter: new Reporter(stateDir, () => ({}), warn) });
+  const availableTools = new Set(["recall"]);
+
+  return {
+    async assemble({ sessionId, history, prompt, budget, now }) {
+      if (!sessions.has(sessionId)) sessions.set(sessionId, { transcript: new Transcript() });
+      const session = sessions.get(sessionId);
+      const call = (messages, maxOutputTokens) =>
+        session.instance.assemble({
+          sessionId,
+          sessionKey: `agent:main:${sessionId}`,
+          messages,
+          prompt,
+          model: "claude-sonnet-4-6",
+          tokenBudget: budget,
+          availableTools,
+          runtimeSettings: { model: { provider: "anthropic" }, limits: { maxOutputTokens } },
+        });
+
+      clock = now;
+      // A further call passes the very same list.
+      if (history !== session.transcript.history || prompt !== session.prompt) {
+        await session.instance?.dispose();
+        session.transcript.history = history;
+        session.prompt = prompt;
+        session.instance = engine.instance();
+        session.opening = await call(session.transcript.messages(), 0);
+      }
+      const { messages } = await call(session.opening.messages, null);
+      return { messages, system: session.opening.systemPromptAddition };
+    },
+
+    async toolResult({ sessionId, message, pending }) {
+      const { toolCallId, toolName, isError } = message;
+      const parts = pending.flatMap(({ content }) => (Array.isArray(content) ? content : []));
+      const args = parts.findLast((part) => part.type === "toolCall" && part.id === toolCallId)?.arguments;
+      const content = await engine.active(sessionId)?.shrink({ toolCallId, toolName, args, isError, result: message });
+      return content && { ...message, content };
+    },
+
+    close: () => engine.close(),
+  };
+}

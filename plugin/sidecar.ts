@@ -1,0 +1,146 @@
+/** Starts the sidecar on first use, and replaces it when it dies or hangs. */
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { rm, rmdir } from "node:fs/promises";
+import { connect, type Socket } from "node:net";
+import { dirname } from "node:path";
+import { createInterface } from "node:readline";
+import { type CallOptions, type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
+import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
+import { CompressorService } from "./gen/compressor/v1/compressor_pb.ts";
+
+const DEADLINE_MS = 8000;
+const FIRST_BACKOFF_MS = 250;
+const MAX_BACKOFF_MS = 30_000;
+/** Only names the HTTP/2 authority: the connection goes to the socket. */
+const BASE_URL = "http://localhost";
+
+export type Service = Client<typeof CompressorService>;
+
+/** The way to the sidecar. */
+export interface Caller {
+  call<T>(send: (service: Service, options: CallOptions) => Promise<T>, deadlineMs?: number): Promise<T>;
+  /** Lets the sidecar finish its calls and waits for its end. A later call starts another. */
+  close(): Promise<void>;
+}
+
+interface Running {
+  child: ChildProcess;
+  service: Promise<Service>;
+  ended: Promise<void>;
+}
+
+export class Sidecar implements Caller {
+  readonly #binary: string;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #log: (line: string) => void;
+  #running?: Running;
+  /** Sidecars lost since the last answer. The first is replaced at once. */
+  #failures = 0;
+  #notBefore = 0;
+  #cause = "";
+
+  constructor(binary: string, env: NodeJS.ProcessEnv, log: (line: string) => void) {
+    this.#binary = binary;
+    this.#env = env;
+    this.#log = log;
+  }
+
+  async call<T>(send: (service: Service, options: CallOptions) => Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
+    this.#running ??= this.#start();
+    const running = this.#running;
+    const service = await running.service;
+    try {
+      const answer = await send(service, { timeoutMs: deadlineMs });
+      this.#failures = 0;
+      return answer;
+    } catch (error) {
+      const { code, message } = ConnectError.from(error);
+      if (code === Code.DeadlineExceeded || code === Code.Unavailable) this.#lose(running.child, message);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    const running = this.#running;
+    if (!running) return;
+    this.#running = undefined;
+    running.child.stdin?.end();
+    const timer = setTimeout(() => running.child.kill("SIGKILL"), DEADLINE_MS);
+    await running.ended;
+    clearTimeout(timer);
+  }
+
+  #start(): Running {
+    if (performance.now() < this.#notBefore) throw new Error(`the sidecar is down: ${this.#cause}`);
+    const token = randomBytes(32).toString("hex");
+    // Stdin stays open for as long as we live: its end tells the sidecar to go.
+    const child = spawn(this.#binary, ["serve"], {
+      env: { ...this.#env, COMPRESSOR_PLUGIN: "context-engine", COMPRESSOR_TOKEN: token },
+    });
+    child.stdin.on("error", () => {}); // The exit says more than a broken pipe.
+    child.unref();
+    for (const pipe of [child.stdin, child.stdout, child.stderr]) (pipe as Socket).unref();
+
+    let lastWords = "";
+    createInterface(child.stderr).on("line", (line) => {
+      lastWords = line;
+      this.#log(line);
+    });
+    const gone = new Promise<string>((resolve) => {
+      child.on("error", (error) => resolve(error.message));
+      child.on("close", (status, signal) => resolve(signal ?? `exit status ${status} ${lastWords}`.trim()));
+    });
+
+    const timer = setTimeout(() => this.#lose(child, "no handshake"), DEADLINE_MS);
+    let release = async (): Promise<void> => {};
+    const service = new Promise<Service>((resolve, reject) => {
+      void gone.then((cause) => reject(new Error(`the sidecar did not start: ${cause}`)));
+      createInterface(child.stdout).once("line", (line) => {
+        const socket = /^1\|1\|unix\|(.+)\|grpc\|/.exec(line)?.[1];
+        if (!socket) return this.#lose(child, `unknown handshake: ${line}`);
+        const sessionManager = new Http2SessionManager(BASE_URL, {}, { createConnection: () => connect(socket) });
+        release = async () => {
+          sessionManager.abort();
+          // A killed sidecar leaves its socket behind.
+          await rm(socket, { force: true });
+          await rmdir(dirname(socket));
+        };
+        resolve(dial(sessionManager, token));
+      });
+    }).finally(() => clearTimeout(timer));
+
+    const ended = gone.then(async (cause) => {
+      this.#lose(child, cause);
+      await release().catch(() => {});
+    });
+    return { child, service, ended };
+  }
+
+  #lose(child: ChildProcess, cause: string): void {
+    if (this.#running?.child !== child) return;
+    this.#running = undefined;
+    child.kill("SIGKILL");
+    const backoff = this.#failures && Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 1), MAX_BACKOFF_MS);
+    this.#failures++;
+    this.#notBefore = performance.now() + backoff;
+    this.#cause = cause;
+    this.#log(`lost the sidecar: ${cause}`);
+  }
+}
+
+function dial(sessionManager: Http2SessionManager, token: string): Service {
+  const transport = createGrpcTransport({
+    baseUrl: BASE_URL,
+    sessionManager,
+    acceptCompression: [],
+    interceptors: [
+      (next) => (request) => {
+        request.header.set("compressor-token", token);
+        return next(request);
+      },
+    ],
+  });
+  return createClient(CompressorService, transport);
+}
