@@ -72,6 +72,9 @@ func (g *Graph) replace(r remark) {
 	}
 	words := bare(g.words(r))
 	for i, n := range g.live(r.Kind, r.at, nodeReach) {
+		if extra := n.End - n.Start - len(words); extra < 0 || extra > len("。") {
+			continue
+		}
 		// Only the author's own copy stands in for a statement: another's has other authority.
 		if n.Task == r.Task && strings.EqualFold(bare(g.Quote(n)), words) && g.sameAuthor(r.at, n.Message) {
 			g.end(Supersedes, r, i)

@@ -16,7 +16,8 @@ import (
 // permit lifts the rules whose whole subject r allows, and nothing narrower:
 // "you can push now" leaves "never push to main" standing, and so does "you can
 // push to staging now". One exception serves everyday speech: leave to act
-// without asking lifts the only rule about asking that names the act.
+// without asking lifts the only rule about asking that names the act. A lasting
+// permission that lifts nothing is kept as a rule, so that both are seen.
 func (g *Graph) permit(r remark, topic extract.Topic) {
 	var partial []int
 	for i, n := range g.live(extract.Rule, r.at, ruleReach) {
@@ -36,6 +37,9 @@ func (g *Graph) permit(r remark, topic extract.Topic) {
 	}
 	if len(partial) == 1 {
 		g.end(Supersedes, r, partial[0])
+	} else if topic.Standing || topic.Waives || topic.Asking && topic.Without {
+		r.Kind = extract.Rule
+		g.addNode(Node{Statement: r.Statement, Message: r.at})
 	}
 }
 
@@ -144,8 +148,7 @@ func (g *Graph) bestItem(r remark, topic extract.Topic) int {
 	model := g.Messages[r.at].Origin == chat.Model
 	best, most := NoNode, 0
 	for i, n := range g.live(extract.OpenItem, r.at, nodeReach) {
-		if model && n.Task && g.Messages[n.Message].Origin != chat.Model || !model && !g.mayEnd(r.at, n) ||
-			g.mentions(n, topic.Subject) <= most {
+		if model && g.awaitsAnswer(n) || !model && !g.mayEnd(r.at, n) || g.mentions(n, topic.Subject) <= most {
 			continue
 		}
 		item := extract.TopicOf(g.Quote(n)).Subject
@@ -169,20 +172,30 @@ func (g *Graph) answer(at int) {
 	stalls := extract.Stalls(g.words(r))
 	newest := -1
 	for i, n := range g.live(extract.OpenItem, at, nodeReach) {
-		if !n.Task {
-			continue
-		}
-		if g.Messages[n.Message].Origin == chat.Model {
+		if n.Task && g.Messages[n.Message].Origin == chat.Model {
 			// A promise that nobody takes up lapses.
 			if at-n.Message > messageReach/4 {
 				g.end(Resolves, r, i)
 			}
 			continue
 		}
+		if !g.awaitsAnswer(n) {
+			continue
+		}
 		if newest = max(newest, n.Message); !stalls || n.Message < newest {
 			g.end(Resolves, r, i)
 		}
 	}
+}
+
+// awaitsAnswer reports whether n is a plain request, which ends with its answer.
+// One that got only a promise stays open until it is reported done.
+func (g *Graph) awaitsAnswer(n Node) bool {
+	if !n.Task || !g.Messages[n.Message].Origin.Person() {
+		return false
+	}
+	next := g.Messages[n.Message+1]
+	return next.Origin != chat.Model || len(next.Calls) > 0 || !extract.Promises(next.Text)
 }
 
 // endTask ends the rules that were given for the task that r closes.

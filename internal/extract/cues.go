@@ -11,6 +11,8 @@ const waivers = `you no longer need to|you no longer have to|^stop asking
 //
 // Phrases are parted by "|" or a line's end. "^" ties one to the start of a
 // clause and "$" to its end. Case, accents and apostrophes do not count.
+//
+//nolint:misspell // Most of these words are not English.
 var phrases = map[cue]string{
 	filler: `^please|^pls|^plz|^and|^but|^also|^just|^so|^ok|^okay|^oh|^now|^then|^yes|^yeah|^well|^hey|^btw|^alright|^first|^next|^maybe|^kindly|^simply
 		^y|^pero|^por favor|^además|^ahora|^vale
@@ -95,7 +97,7 @@ var phrases = map[cue]string{
 
 	polite: `^can you|^could you|^would you|^will you|^can we|^could we|can you help|could you help|^puedes|^podrías|^kannst du|^könntest du|^können sie|^peux tu|^pourrais tu|^você pode|^можешь|能不能|能帮我|可以帮我|てくれます|てもらえ|ていただけ|주시겠`,
 
-	later: `^todo|remind me|don't forget|do not forget|^remember to|still need to|still have to|still needs|on the list|to the backlog|action item|come back to|^open item|^follow up|^next step
+	later: `^todo|^remind me|can you remind me|could you remind me|don't forget|do not forget|^remember to|still need to|still have to|still needs|on the list|to the backlog|action item|come back to|^open item|^follow up|^next step
 		recuérdame|no olvides|queda pendiente|^pendiente|todavía hay que|aún falta
 		erinnere mich|vergiss nicht|nicht vergessen|müssen noch|muss noch|steht noch aus
 		rappelle moi|n'oublie pas|lembre me|me lembre|não esqueça
@@ -110,14 +112,17 @@ var phrases = map[cue]string{
 
 	intent: `i'll|i will|we'll|we will|i need to|i have to|we need to|we have to|we should|voy a|tengo que|haré|ich werde|ich muss|müssen wir|je vais|vou|нужно|надо|我会|我要|需要|我们要|必要|します|やります|해야`,
 
-	decide: `decided|we chose|i chose|i've chosen|i have chosen|settled on|opted for|opted to|we agreed|^decision$|the decision is|let's go with|let's use|let's stick|let's keep|let's switch|we'll use|we will use|we'll go with|i'll go with|i'll stick with|^go with|going with|we're switching to|i'm switching to|we're going to use|i agreed|we picked|i picked|let's have|i'll use|i'll stick|i'll go ahead with|we'll stick
-		decidimos|decidí|decidido|elegimos|elegí|vamos a usar|usaremos|usemos|nos quedamos con|optamos por
+	decide: `decided|we chose|i chose|i've chosen|i have chosen|settled on|opted for|opted to|we agreed|^decision$|the decision is|let's go with|we'll go with|i'll go with|i'll stick with|^go with|going with|we're switching to|i'm switching to|i agreed|we picked|i picked|i'll stick|i'll go ahead with|we'll stick
+		decidimos|decidí|decidido|elegimos|elegí|nos quedamos con|optamos por
 		entschieden|beschlossen|wir nehmen|nehmen wir|wir bleiben bei|^entscheidung$
-		avons décidé|ai décidé|on a décidé|on part sur|avons choisi|decidi|vamos usar
-		решили|решил|решила|выбрали|будем использовать
-		决定|決定|选定|就用|我们用|我们采用|我们选
+		avons décidé|ai décidé|on a décidé|on part sur|avons choisi|decidi
+		решили|решил|решила|выбрали
+		决定|決定|选定|我们采用|我们选
 		にします|にしよう|にしました|に決め|ことにした|を採用|でいきましょう|で行こう
 		결정했|하기로`,
+
+	propose: `let's use|let's stick|let's keep|let's switch|we'll use|we will use|let's have|i'll use|we're going to use
+		vamos a usar|usaremos|usemos|vamos usar|будем использовать|就用|我们用`,
 
 	prefer: `i prefer|i'd prefer|i would prefer|i'd rather|i like|i love|i hate|i dislike|i enjoy|i don't like|i do not like|i really like|i really love|i can't stand|my favorite|my favourite|i always|i never|i usually|i don't eat|i don't drink|i'm a fan|not a fan
 		prefiero|me gusta|me gustan|me encanta|odio|mi favorito|yo nunca|yo siempre|nunca como|no me gusta|no me gustan
@@ -198,6 +203,8 @@ var phrases = map[cue]string{
 		那个|那条|这条|刚才|直接|不要|先|その|さっきの|ください|しないで|して`,
 
 	joins: `and|or|y|o|und|oder|et|ou|и|или|和|或|以及|や|または`,
+
+	accept: `^will do|^noted|^on it|^on the list|^lo haré|^anotado|^mache ich|^notiert|^c'est noté|^сделаю|记下了|承知しました|알겠습니다`,
 
 	unable: `i can't|i cannot|i couldn't|i could not|unable to|i wasn't able|i haven't|not yet|i'm blocked|still failing|working on it|i'll start|i'm starting
 		no puedo|no pude|ich kann nicht|ich konnte|je ne peux pas|não consegui|не могу|не удалось|无法|没能|できません|수 없`,

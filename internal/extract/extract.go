@@ -93,7 +93,7 @@ func ofPerson(text string) []Statement {
 			found = append(found, Statement{Kind: act, Start: start, End: start + len(sentence.Clip(s, maxStatement)), Confidence: 0.7})
 		}
 		st := classify(s, c, words, asks)
-		if st.Kind == 0 || act == Permission && !c.has(henceforth) || act == Withdrawal && st.Kind != Decision && !c.has(standing) {
+		if st.Kind == 0 || act == Permission || act == Withdrawal && st.Kind != Decision && st.Kind != Rule {
 			continue
 		}
 		if st.Kind == OpenItem && st.Task {
@@ -130,7 +130,7 @@ func classify(s string, c cue, words int, asks bool) Statement {
 		return Statement{Kind: Rule, Confidence: 0.7, Task: c.has(brief)}
 	case c.has(ban) && !c.has(prefer):
 		return Statement{Kind: Rule, Confidence: 0.5, Task: c.has(brief|order) || !c.has(negation)}
-	case c.has(decide):
+	case c.has(decide | propose):
 		return Statement{Kind: Decision, Confidence: 0.8}
 	case c.has(prefer):
 		return Statement{Kind: Preference, Confidence: 0.7}

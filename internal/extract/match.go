@@ -27,6 +27,7 @@ const (
 	someday                    // defers an order or an intent: "tomorrow"
 	intent                     // "I will", "we need to"
 	decide                     // a choice
+	propose                    // a choice if a person says it; a model says it of every example
 	prefer                     // a liking or a habit
 	self                       // a personal circumstance
 	is                         // gives something a value
@@ -47,6 +48,7 @@ const (
 	newTask                    // closes the task at hand
 	generic                    // says nothing of a subject: "go ahead", "thing"
 	joins                      // "and", "or"
+	accept                     // takes work on
 	unable                     // the work was not done
 	question                   // opens or ends a question that may lack its mark
 )
@@ -67,11 +69,14 @@ type token struct {
 	start, end int32
 }
 
-// A trie holds the phrases word by word. Matching costs one look-up for most
+// A trie holds the phrases word by word. Matching costs one array look-up for most
 // words, however many phrases and languages there are.
 type trie struct {
 	next map[uint64]uint32 // from a node and a word to a node; the root is 0
 	cues []cue             // of the phrase that ends at each node
+
+	// opens marks the low bits of every word that begins a phrase, which spares most words the map.
+	opens [1 << 16]bool
 }
 
 var cueTrie = sync.OnceValue(func() *trie {
@@ -92,6 +97,7 @@ func (t *trie) add(phrase string, c cue) {
 	if strings.HasPrefix(phrase, "^") {
 		path = append([]token{{word: clauseStart}}, path...)
 	}
+	t.opens[uint16(path[0].word)] = true
 	var node uint32
 	for _, tok := range path {
 		child := t.child(node, tok.word)
@@ -124,6 +130,9 @@ func (t *trie) longest(node uint32, tokens []token) (c cue, n int) {
 func (t *trie) match(tokens []token, found func(c cue, from, to int)) {
 	opening, first := t.child(0, clauseStart), true
 	for i := 0; i < len(tokens); i++ {
+		if !first && tokens[i].word != clauseEnd && !t.opens[uint16(tokens[i].word)] {
+			continue
+		}
 		c, n := t.longest(0, tokens[i:])
 		if first {
 			switch tied, m := t.longest(opening, tokens[i:]); {

@@ -16,6 +16,7 @@ type Topic struct {
 	Language string       // the language that it names, if any
 	Waives   bool         // it drops a duty
 	Without  bool         // it says "without" or the like
+	Standing bool         // it says "from now on"
 	Changes  bool         // it says that something is new
 	Asking   bool         // it speaks of asking for approval
 	Rule     bool         // it speaks of a rule
@@ -25,7 +26,7 @@ type Topic struct {
 
 // TopicOf returns the topic of a sentence.
 func TopicOf(text string) Topic {
-	const markers = filler | henceforth | habit | unless | not | brief | someday | intent | decide | is | change | correct |
+	const markers = filler | henceforth | habit | unless | not | brief | someday | intent | decide | propose | is | change | correct |
 		actually | cancel | permit | waive | ceased | lasting | negation | ruleWord | asking | done | later | polite | prefer | generic | joins
 	var buffer [96]token
 	var all cue
@@ -55,6 +56,7 @@ func TopicOf(text string) Topic {
 		Language: named,
 		Waives:   all.has(waive),
 		Without:  all.has(unless),
+		Standing: all.has(henceforth),
 		Changes:  all.has(change | henceforth | actually),
 		Asking:   all.has(asking),
 		Rule:     all.has(ruleWord),
@@ -79,6 +81,16 @@ const digits = "0123456789"
 
 // HasValue reports whether text holds a number.
 func HasValue(text string) bool { return strings.ContainsAny(text, digits) }
+
+// Promises reports whether an answer only takes work on: "Will do."
+func Promises(answer string) bool {
+	const longest = 200 // bytes; a longer answer holds the work itself
+	if len(answer) > longest {
+		return false
+	}
+	c, _ := cuesOf(answer)
+	return c.has(accept|intent) && !c.has(done)
+}
 
 // Stalls reports whether an answer that opens with this sentence asks back or
 // gives up, and so leaves the request open.
