@@ -50,6 +50,9 @@ func measureResults(sessions [][]chat.Message, show bool) {
 			}
 			for _, c := range m.Calls {
 				actions[c.ID] = tools.Of(c.Name, c.Args)[0]
+				for _, change := range actions[c.ID].Changes {
+					seen.Add(change.New)
+				}
 			}
 			room -= m.Tokens
 			if m.Role != chat.ToolResult {

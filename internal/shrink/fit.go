@@ -44,8 +44,8 @@ func Fit(text, name string, budget int) Result {
 		d.stripEscapes()
 		d.reduceOutput(tools.Run)
 		d.rankFailures()
-		if budget <= 0 && d.limit > 0 {
-			budget = d.limit + d.vitalTokens()
+		if budget <= 0 {
+			budget = d.deserved()
 		}
 	}
 	r := d.result(size)

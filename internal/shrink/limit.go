@@ -63,9 +63,13 @@ func (d *doc) choose(budget int) []line {
 	return lines
 }
 
-// vitalTokens returns what it costs at most to keep the vital lines.
-func (d *doc) vitalTokens() int {
-	n := 0
+// deserved returns the limit for this kind of content with the vital lines on
+// top, or 0 if it has none.
+func (d *doc) deserved() int {
+	if d.limit == 0 {
+		return 0
+	}
+	n := d.limit
 	for _, l := range d.lines {
 		if l.rank == vital {
 			n += tokens.Count(l.text) + gapTokens

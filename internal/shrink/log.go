@@ -12,28 +12,34 @@ var (
 	escape = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-9A-B]|[=>78])`)
 
 	// The patterns below see a line without the space around it.
-	passing = regexp.MustCompile(`^(=== (RUN|PAUSE|CONT|NAME) |--- PASS|PASS[: ]|ok \d+ |[✓✔√] |test .* \.\.\. ok$|\S+::\S+ PASSED|` +
+	passing = regexp.MustCompile(`^(--- PASS|PASS[: ]|ok \d+ |[✓✔√] |test .* \.\.\. ok$|\S+::\S+ PASSED|` +
 		`\? .*\[no test files\]|\S+ \(.*\) \.\.\. ok$)`)
 	progress = regexp.MustCompile(`^((Compiling|Downloading|Downloaded|Collecting|Installing|Fetching|Resolving|Unpacking|Generated|Checking|` +
 		`Building|Preparing to|Selecting previously|Setting up|Using cached|Requirement already|go: downloading|==>) |` +
-		`Get:\d|\[ *\d+(%|/\d+)\] |[0-9a-f]{12}: (Pull|Wait|Download|Verif|Extract)|\.{8,}$)`)
+		`=== (RUN|PAUSE|CONT|NAME) |Get:\d|\[ *\d+(%|/\d+)\] |[0-9a-f]{12}: (Pull|Wait|Download|Verif|Extract)|\.{8,}$)`)
 	chatter = regexp.MustCompile(`^[\[\d][\d\-/:.,TZ+ \]]{7,}\s*\[?(?i:info|debug|trace)\b`)
 	notable = regexp.MustCompile(`(?i)^\W*warn|\b\d+ (tests?|passed|failed|passing|failing|errors?|warnings?|failures?|examples?)\b`)
 )
 
 // stripEscapes shows lines as a terminal would leave them: without colours,
-// and with only the last state of a progress bar.
+// and with only the last state of a progress bar. It runs before other reducers.
 func (d *doc) stripEscapes() {
-	for i := range d.lines {
-		l := &d.lines[i]
-		text := l.text
+	if !strings.ContainsAny(d.text, "\x1b\r") {
+		return
+	}
+	d.lines = d.lines[:0] // a long line is split anew, so that no piece ends inside a code
+	var n int32
+	for text := range strings.Lines(d.text) {
+		l := line{text: text}
 		if strings.Contains(text, "\x1b") {
 			text = escape.ReplaceAllLiteralString(text, "")
 		}
 		if r := strings.LastIndexByte(strings.TrimRight(text, " \r\n"), '\r'); r >= 0 && !failsIn(text[:r]) {
 			text = text[r+1:]
 		}
-		d.undress(l, text, "escapes", "terminal codes removed")
+		d.undress(&l, text, "escapes", "terminal codes removed")
+		n++
+		d.add(text, n, n)
 	}
 }
 
@@ -74,16 +80,18 @@ func (d *doc) rankFailures() {
 // repeats. Output that has such lines is a log, and is cut at maxLog.
 func (d *doc) reduceLog() {
 	const minLog, tail = 8, 6 // lines
+	const fewTests = 12       // whose names stay, as the agent probably picked them
 	d.rankFailures()
+	passed, info := &cut{"log", "passing tests"}, &cut{"log", "info messages"}
 	kinds := []struct {
 		pattern *regexp.Regexp
 		cut     *cut
 	}{
-		{passing, &cut{"log", "passing tests"}},
+		{passing, passed},
 		{progress, &cut{"log", "progress"}},
-		{chatter, &cut{"log", "info messages"}},
+		{chatter, info},
 	}
-	routine := map[int]*cut{}
+	routine, count := map[int]*cut{}, map[*cut]int{}
 	for i, l := range d.lines {
 		if l.piece {
 			continue
@@ -92,10 +100,11 @@ func (d *doc) reduceLog() {
 		for _, k := range kinds {
 			if k.pattern.MatchString(text) {
 				routine[i] = k.cut
+				count[k.cut]++
 				break
 			}
 		}
-		if routine[i] == nil && (strings.Contains(text, "arn") || i >= len(d.lines)-50) && notable.MatchString(text) {
+		if routine[i] == nil && notable.MatchString(text) {
 			d.raise(i, i+1, useful)
 		}
 	}
@@ -103,8 +112,11 @@ func (d *doc) reduceLog() {
 		d.limit = maxLog
 		d.raise(len(d.lines)-tail, len(d.lines), major)
 		for i, c := range routine {
-			// An info message next to a failure may explain it.
-			if r := d.lines[i].rank; i > 0 && (r < useful || r < major && c != kinds[2].cut) {
+			switch r := d.lines[i].rank; {
+			case i == 0 || r >= major:
+			case c == passed && count[passed] <= fewTests:
+			case c == info && r == useful: // it may explain the failure beside it
+			default:
 				d.drop(i, i+1, c)
 			}
 		}
@@ -116,14 +128,17 @@ func (d *doc) reduceLog() {
 // of a run of lines that differ only in their numbers. Rows of figures are
 // data, so only lines that are mostly words count as alike.
 func (d *doc) dropRepeats() {
-	const minBlock, minAlike = 4, 8
-	shown := map[string]bool{}
-	d.dropRuns(minBlock, 0, &cut{"repeats", "repeats of lines above"}, func(i int) bool {
-		l := d.lines[i]
-		again := shown[l.text]
-		shown[l.text] = again || l.cut == nil
-		return again && l.rank < major
-	})
+	const minAlike = 16
+	repeats := &cut{"repeats", "repeats of lines above"}
+	shown := map[uint64]bool{}
+	for i, w := range windows(d.lines) {
+		for j := i; shown[w.all] && j < i+window; j++ {
+			if d.lines[j].rank < major {
+				d.drop(j, j+1, repeats)
+			}
+		}
+		shown[w.all] = true
+	}
 
 	previous := ""
 	d.dropRuns(minAlike, 1, &cut{"repeats", "alike but for numbers"}, func(i int) bool {

@@ -3,6 +3,8 @@ package shrink
 import (
 	"regexp"
 	"strings"
+
+	"compressor/internal/tools"
 )
 
 // hit matches grep's "path:12:" before a match.
@@ -23,18 +25,22 @@ func (d *doc) reduceSearch() bool {
 			hits++
 		}
 	}
-	context := map[int]string{}
+	context, roots := map[int]string{}, map[string]bool{}
 	for i, path := range paths {
 		if path == "" {
 			continue
 		}
 		for _, step := range []int{-1, 1} {
 			for j := i + step; j >= 0 && j < len(paths) && paths[j] == ""; j += step {
-				rest, ok := strings.CutPrefix(d.lines[j].text, path+"-")
-				if !ok || !strings.HasPrefix(strings.TrimLeft(rest, "0123456789"), "-") {
+				// Some tools make the path relative on matches only.
+				root, rest, ok := strings.Cut(d.lines[j].text, path+"-")
+				if !ok || strings.Contains(root, " ") || !strings.HasPrefix(strings.TrimLeft(rest, "0123456789"), "-") {
 					break
 				}
-				context[j] = rest
+				if context[j] = rest; root != "" && !roots[root] {
+					roots[root] = true
+					d.raise(j, j+1, useful) // it shows where the files are
+				}
 			}
 		}
 	}
@@ -42,10 +48,9 @@ func (d *doc) reduceSearch() bool {
 		return false
 	}
 
-	d.rankFailures()
 	previous := ""
 	for i, path := range paths {
-		if rest, ok := context[i]; ok && d.lines[i].rank != vital {
+		if rest, ok := context[i]; ok && d.lines[i].rank == plain && !tools.IsFailure(rest) {
 			d.lines[i].rank = minor
 			d.undress(&d.lines[i], rest, "search", "paths removed from context lines")
 		} else if path != "" && path != previous {

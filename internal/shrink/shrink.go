@@ -67,11 +67,11 @@ func Reduce(text string, o Options) Result {
 
 	d := reduce(text, o)
 	r := d.result(size)
-	if pressed && r.After > o.Room/wholeShare {
+	if pressed && r.After > max(o.Room/wholeShare, minLimit) {
 		return d.fit(size, limit)
 	}
-	if d.limit > 0 && r.After > d.limit && !o.Forced {
-		r = d.fit(size, d.limit+d.vitalTokens())
+	if limit := d.deserved(); limit > 0 && r.After > limit && !o.Forced {
+		r = d.fit(size, limit)
 	}
 	if !pressed && size-r.After < max(minSaving, size/20) {
 		return whole
@@ -119,9 +119,10 @@ func reduce(text string, o Options) *doc {
 func (d *doc) reduceOutput(op tools.Op) {
 	switch {
 	case d.reduceDiff():
-	case d.reduceJSON() && op != tools.Fetch:
 	case op == tools.Fetch:
+		d.reduceJSON()
 		d.reducePage()
+	case d.reduceJSON():
 	case d.reduceSearch() || op == tools.Search:
 		d.limit = maxSearch
 	default:
