@@ -27,7 +27,7 @@ const NOTE_WITH_RECALL = `${NOTE} Use ${RECALL_TOOL} to search history or open a
 export interface Services {
   host: Host;
   sidecar: Caller;
-  reporter: Pick<Reporter, "assembled" | "fellBack" | "flush">;
+  reporter: Pick<Reporter, "turnBegan" | "assembled" | "fellBack" | "flush">;
 }
 
 export interface AssembleParams extends SessionRef {
@@ -37,7 +37,11 @@ export interface AssembleParams extends SessionRef {
   tokenBudget?: number;
   availableTools?: Set<string>;
   citationsMode?: string;
-  runtimeSettings?: { model?: { provider?: string | null }; limits?: { maxOutputTokens?: number | null } };
+  runtimeSettings?: {
+    runtime?: { harnessId?: string | null; runtimeId?: string | null };
+    model?: { provider?: string | null };
+    limits?: { maxOutputTokens?: number | null };
+  };
 }
 
 export interface Assembled {
@@ -123,6 +127,10 @@ export class Conversation {
     const provider = params.runtimeSettings?.model?.provider;
     const model = params.model ?? "";
     this.#model = provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model;
+    const { host, reporter } = this.#services;
+    const { harnessId, runtimeId } = params.runtimeSettings?.runtime ?? {};
+    if (!this.#session.ephemeral && !isFlush(this.#session.key))
+      reporter.turnBegan(host.now(), harnessId ?? runtimeId ?? "");
     this.#overflowed = false;
     this.#hasRecall = recall;
     this.#budget.open(params.tokenBudget, reserve ?? 0, params.availableTools);
@@ -246,7 +254,7 @@ export class Conversation {
 
   async #plan(turn: Turn): Promise<Plan> {
     const { host, reporter } = this.#services;
-    if (this.#session.key.includes(":internal-session-effects:")) throw new NoTranscript("a memory flush");
+    if (isFlush(this.#session.key)) throw new NoTranscript("a memory flush");
     let asked = false;
     let late = false;
     const planning = this.#sync.through(async (feed) => {
@@ -315,6 +323,11 @@ export class Conversation {
     const { host } = this.#services;
     return { now: host.now(), timeZone: host.timeZone(), model: this.#model, recall };
   }
+}
+
+/** Reports whether a session key is that of the host's memory flush, which has no transcript. */
+export function isFlush(sessionKey: string): boolean {
+  return sessionKey.includes(":internal-session-effects:");
 }
 
 /** Sees through tool search, which wraps a call as `tool_call` with `{ id, args }`. */

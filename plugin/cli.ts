@@ -1,0 +1,59 @@
+/** `openclaw compressor ...` runs the binary, and lends it the host's store for `replay SESSION`. */
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import type { SessionRef } from "./host.ts";
+import { identityOf, launchOf } from "./launch.ts";
+import { type Api, hostOf, loadSdk, type Sdk, storedSessions } from "./openclaw.ts";
+import { feeds } from "./transcript.ts";
+
+/** The flags of replay that take no value. */
+const SWITCHES = ["--json", "--help", "-h"];
+
+/** Runs a command and gives its exit status. */
+export async function run(api: Api, args: string[]): Promise<number> {
+  const sdk = await loadSdk();
+  const { binary, env } = launchOf(api);
+  const at = sessionArgument(args);
+  const input = at < 0 ? undefined : await transcript(api, sdk, find(storedSessions(api, sdk), args[at] ?? ""));
+  const child = spawn(binary, at < 0 ? args : args.with(at, "-"), {
+    env: { ...process.env, ...env, COMPRESSOR_HOST: JSON.stringify(identityOf(api, sdk)) },
+    stdio: [at < 0 ? "inherit" : "pipe", "inherit", "inherit"],
+  });
+  child.stdin?.on("error", () => {}).end(input); // A command that stops reading says why itself.
+  const [status] = await once(child, "close");
+  return status ?? 1;
+}
+
+/** Gives the position of replay's argument if it is no file, or else -1. */
+export function sessionArgument(args: string[]): number {
+  if (args[0] !== "replay") return -1;
+  for (let i = 1; i < args.length; i++) {
+    const arg = args[i] ?? "";
+    if (arg === "-" || !arg.startsWith("-")) return arg === "-" || existsSync(arg) ? -1 : i;
+    if (!arg.includes("=") && !SWITCHES.includes(arg)) i++;
+  }
+  return -1;
+}
+
+/** Picks a session by its key, its id, or a prefix of either that fits no other. */
+export function find(sessions: SessionRef[], name: string): SessionRef {
+  const exact = sessions.find(({ sessionId, sessionKey }) => name === sessionId || name === sessionKey);
+  const near = sessions.filter(
+    ({ sessionId, sessionKey }) => sessionId.startsWith(name) || sessionKey?.startsWith(name),
+  );
+  const [session, other] = exact ? [exact] : near;
+  if (!session) throw new Error(`"${name}" is neither a file nor a session; "openclaw sessions" lists them`);
+  if (other) throw new Error(`"${name}" fits several sessions, such as ${session.sessionKey} and ${other.sessionKey}`);
+  return session;
+}
+
+async function transcript(api: Api, sdk: Sdk, session: SessionRef): Promise<string> {
+  let lines = "";
+  for await (const { restart, entries } of feeds(hostOf(api, sdk), session, "")) {
+    if (restart) lines = "";
+    for (const { json } of entries) lines += `${json}\n`;
+  }
+  return lines;
+}
