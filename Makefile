@@ -1,0 +1,73 @@
+# Everything but Go is fetched on first use, into the user's cache.
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/compressor
+OPENCLAW_VERSION := 2026.9.6
+PACKAGE := build/compressor.tgz
+# The folder with the yardstick and its corpus, which only `make bench` needs.
+SHARED ?= ../shared
+
+SHELL := bash
+export PATH := $(CACHE)/tools/bin:$(PATH)
+export CGO_ENABLED := 0
+export SHARED
+export OPENCLAW_DIR ?= $(CACHE)/openclaw-$(OPENCLAW_VERSION)/node_modules/openclaw
+SETUP := scripts/setup.sh "$(CACHE)"
+YARDSTICK := "$(SHARED)/yardstick/run"
+
+.PHONY: build package install test lint test-go test-plugin test-e2e bench demo clean node openclaw
+.NOTPARALLEL:
+
+# bin/compressor and dist/index.js.
+build: node_modules/.package-lock.json
+	npm run --silent build
+
+# The archive that `openclaw plugins install` takes.
+package: build
+	mkdir -p build
+	mv "build/$$(npm pack --silent --ignore-scripts --pack-destination build)" $(PACKAGE)
+
+# Installs into the user's own OpenClaw.
+install: package
+	scripts/install.sh $(PACKAGE)
+
+test: lint test-go test-plugin test-e2e
+
+lint: node_modules/.package-lock.json
+	@$(SETUP) golangci-lint
+	golangci-lint run
+	npm run --silent lint
+	npm run --silent typecheck
+	npm run --silent typecheck -- --project e2e
+	scripts/check-generated.sh
+
+test-go:
+	go test ./...
+
+test-plugin: build
+	npm test
+
+test-e2e: package openclaw
+	node --test --test-concurrency=2 --test-reporter=spec "e2e/*.test.ts"
+
+bench: build
+	@test -x $(YARDSTICK) || { echo "No yardstick in $(SHARED): set SHARED to the folder that has it." >&2; exit 1; }
+	for corpus in locomo beam memdaily; do \
+		$(YARDSTICK) recall "$(SHARED)/corpus/$$corpus" --engine bm25 --engine bench/engine.mjs || exit; \
+	done
+	$(YARDSTICK) agent "$(SHARED)/corpus/agent" --engine summarise --engine bench/engine.mjs
+	$(YARDSTICK) speed "$(SHARED)/corpus/agent" "$(SHARED)/corpus/beam" --messages 10000 --engine bm25 --engine bench/engine.mjs
+	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+demo: package openclaw
+	@node e2e/demo.ts
+
+clean:
+	rm -rf bin build dist
+
+node:
+	@$(SETUP) node
+
+openclaw: node
+	@$(SETUP) openclaw $(OPENCLAW_VERSION)
+
+node_modules/.package-lock.json: package-lock.json | node
+	npm ci --no-audit --no-fund

@@ -1,0 +1,183 @@
+// A real OpenClaw Gateway with throwaway state, wired to a scripted provider. Any number can run at once.
+//
+// OPENCLAW_DIR names the installed openclaw package; the Makefile sets it. E2E_KEEP=1 keeps each Gateway's folder,
+// with its logs and the provider's requests.
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client } from "./client.ts";
+import { hostConfig, hostEnv } from "./config.ts";
+import { Provider, type Reply, type Request } from "./provider.ts";
+import type { Api } from "./request.ts";
+
+const PACKAGE = resolve(import.meta.dirname, "../../build/compressor.tgz");
+const TIMEOUT_MS = 180_000;
+
+export interface Turn {
+  answer: string;
+  /** What the provider got during the turn. */
+  requests: Request[];
+}
+
+/** The request that a turn's answer came from. */
+export function lastRequest({ requests }: Turn): Request {
+  const request = requests.findLast(({ side }) => !side);
+  if (!request) throw new Error("the turn made no request");
+  return request;
+}
+
+export interface Output {
+  status: number;
+  stdout: string;
+  stderr: string;
+}
+
+export class Gateway {
+  readonly dir: string = mkdtempSync(join(tmpdir(), "e2e-"));
+  readonly workspace: string = join(this.dir, "workspace");
+  readonly configFile: string = join(this.dir, "state", "openclaw.json");
+  /** The plugin's default stateDir. */
+  readonly stateDir: string = join(this.dir, "state", "context-graphs");
+  readonly provider: Provider;
+  readonly #log = join(this.dir, "gateway.log");
+  readonly #token = randomUUID();
+  readonly #port: number;
+  #process: ChildProcess | undefined;
+  #client: Client | undefined;
+
+  private constructor(window: number, port: number) {
+    this.#port = port;
+    this.provider = new Provider(window);
+  }
+
+  /** Sets up a Gateway on the host's own engine, and does not start it. The caller closes it. */
+  static async create(api: Api, window: number): Promise<Gateway> {
+    const port = await freePort();
+    const gateway = new Gateway(window, port);
+    const { dir } = gateway;
+    mkdirSync(gateway.workspace);
+    mkdirSync(join(dir, "state"));
+    const providerUrl = await gateway.provider.listen();
+    writeFileSync(
+      gateway.configFile,
+      JSON.stringify(hostConfig({ api, window, dir, port, providerUrl, token: gateway.#token })),
+    );
+    return gateway;
+  }
+
+  /** Runs the `openclaw` command on this Gateway's state. */
+  cli(...args: string[]): Promise<Output> {
+    const options = { cwd: this.dir, env: hostEnv(this.dir), timeout: TIMEOUT_MS };
+    return new Promise((done) => {
+      const child = execFile(process.execPath, [entryPoint(), ...args], options, (_, stdout, stderr) =>
+        done({ status: child.exitCode ?? -1, stdout, stderr }),
+      );
+    });
+  }
+
+  /** Installs the archive of `make package`. The host gives it the slot. */
+  async install(): Promise<void> {
+    const { status, stdout, stderr } = await this.cli(
+      "plugins",
+      "install",
+      PACKAGE,
+      "--force",
+      "--accept-capabilities",
+    );
+    if (status !== 0) throw new Error(`the install failed:\n${stdout}${stderr}`);
+  }
+
+  async start(): Promise<void> {
+    const log = openSync(this.#log, "a");
+    const child = spawn(process.execPath, [entryPoint(), "gateway", "run"], {
+      cwd: this.dir,
+      env: hostEnv(this.dir),
+      stdio: ["ignore", log, log],
+    });
+    closeSync(log);
+    this.#process = child;
+    await until("the Gateway is ready", async () => {
+      if (!running(child)) throw new Error(`the Gateway ended:\n${readFileSync(this.#log, "utf8")}`);
+      return (await fetch(`http://127.0.0.1:${this.#port}/readyz`).catch(() => undefined))?.ok === true;
+    });
+    this.#client = await Client.connect(this.#port, this.#token);
+  }
+
+  /** Signals the Gateway alone, not its children, and waits for it to end. */
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    const child = this.#process;
+    this.#client?.close();
+    this.#client = undefined;
+    if (!child || !running(child)) return;
+    const force = setTimeout(() => child.kill("SIGKILL"), 30_000);
+    child.kill(signal);
+    await once(child, "exit");
+    clearTimeout(force);
+  }
+
+  async close(): Promise<void> {
+    await this.stop();
+    this.provider.close();
+    if (!process.env.E2E_KEEP) return rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+    writeFileSync(join(this.dir, "requests.json"), JSON.stringify(this.provider.requests));
+    console.log(`kept ${this.dir}`);
+  }
+
+  get client(): Client {
+    if (!this.#client) throw new Error("the Gateway is not running");
+    return this.#client;
+  }
+
+  /** Runs one turn, in which the model gives the replies in order. */
+  async turn(sessionKey: string, prompt: string, ...replies: Reply[]): Promise<Turn> {
+    const seen = this.provider.requests.length;
+    this.provider.script = replies;
+    const answer = await this.client.send(sessionKey, prompt);
+    return { answer, requests: this.provider.requests.slice(seen) };
+  }
+
+  /** The process ids of the sidecars that this Gateway started. */
+  sidecars(): number[] {
+    const ours = processes().filter(({ parent }) => parent === this.#process?.pid);
+    return ours.filter(({ command }) => command.endsWith("compressor serve")).map(({ pid }) => pid);
+  }
+}
+
+/** The live processes; one that has ended but is not yet reaped is left out. */
+export function processes(): { pid: number; parent: number; command: string }[] {
+  const table = execFileSync("ps", ["-Aww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" });
+  return [...table.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* +(.*)$/gm)].map(([, pid, parent, command = ""]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    command,
+  }));
+}
+
+/** Waits for a condition, which `what` states for the error. */
+export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
+  for (const deadline = Date.now() + TIMEOUT_MS; !(await holds()); await sleep(250)) {
+    if (Date.now() > deadline) throw new Error(`timed out waiting until ${what}`);
+  }
+}
+
+function running(child: ChildProcess): boolean {
+  return child.exitCode === null && child.signalCode === null;
+}
+
+function entryPoint(): string {
+  if (!process.env.OPENCLAW_DIR) throw new Error("OPENCLAW_DIR is not set: run `make test-e2e` or `make demo`");
+  return resolve(process.env.OPENCLAW_DIR, "openclaw.mjs");
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}

@@ -1,0 +1,44 @@
+// One view of a request in either API: the parts that a model reads, in order.
+
+export type Api = "openai" | "anthropic";
+
+/** A tool list, a block of text, a tool call or a tool result. */
+export interface Part {
+  role: string;
+  text: string;
+  /** Anthropic's cache_control marks this part. */
+  breakpoint: boolean;
+}
+
+interface Block {
+  text?: string;
+  cache_control?: unknown;
+}
+
+type Content = string | Block[] | null | undefined;
+
+export interface Body {
+  model: string;
+  tools?: Block[];
+  system?: Content;
+  messages: { role: string; content: Content; tool_calls?: Block[] }[];
+}
+
+export function partsOf(body: Body): Part[] {
+  const parts = (role: string, content: Content): Part[] =>
+    (typeof content === "string" ? [{ text: content }] : (content ?? [])).map(({ cache_control, ...block }: Block) => ({
+      role,
+      text: block.text ?? JSON.stringify(block),
+      breakpoint: cache_control !== undefined,
+    }));
+  return [
+    ...parts("tools", body.tools),
+    ...parts("system", body.system),
+    ...body.messages.flatMap(({ role, content, tool_calls }) => [...parts(role, content), ...parts(role, tool_calls)]),
+  ];
+}
+
+/** The provider's measure: four characters to a token. */
+export function countTokens(parts: Pick<Part, "text">[]): number {
+  return parts.reduce((sum, { text }) => sum + Math.ceil(text.length / 4), 0);
+}
