@@ -49,6 +49,10 @@ type Message struct {
 	Origin Origin
 	Time   int64 // the message's own timestamp in Unix ms, or 0
 
+	// Heartbeat marks the Noise that is a heartbeat poll or an idle answer to
+	// one. A caller that keeps heartbeats changes its Origin to Program.
+	Heartbeat bool
+
 	// Sender is the display name of a person in a group, and SenderID tells
 	// apart two of one name. Both are empty where the host names no sender.
 	Sender, SenderID string

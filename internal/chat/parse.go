@@ -1,45 +1,165 @@
 package chat
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"strings"
 
-	"compressor/internal/tokens"
-
 	"github.com/tidwall/gjson"
+
+	"compressor/internal/tokens"
 )
 
-// Typed returns the words of a prompt that a person typed.
-func Typed(prompt string) string { return strings.TrimSpace(prompt) }
+// imageTokens stands for an image, whose size we never see. Providers scale
+// images down to between 800 and 1,600 tokens.
+const imageTokens = 1200
 
-// Parse reads one message in the host's JSON form.
-func Parse(id, json string) (Message, error) {
-	v := gjson.Parse(json)
-	if !v.IsObject() {
-		return Message{ID: id}, errors.New("message is not a JSON object")
+// Parse reads one message in the host's JSON form. It fails only for what is
+// not a JSON object, and then returns a message that is Noise.
+func Parse(id, source string) (Message, error) {
+	m := Message{ID: id}
+	source = strings.ToValidUTF8(source, "\uFFFD")
+	root := gjson.Parse(source)
+	if !root.IsObject() || !valid(source) {
+		return m, errors.New("the message is not a JSON object")
 	}
-	m := Message{ID: id, Time: v.Get("timestamp").Int(), CallID: v.Get("toolCallId").Str, Tool: v.Get("toolName").Str, Failed: v.Get("isError").Bool()}
-	switch v.Get("role").Str {
+	f := fieldsOf(root)
+	m.Time = f["timestamp"].Int()
+	content := f["content"]
+	if content.Type == gjson.Null {
+		content = f["summary"]
+	}
+	switch role := f["role"].Str; role {
 	case "user":
-		m.Role, m.Origin = User, Owner
+		m.readContent(content)
+		m.readUser(f)
 	case "assistant":
-		m.Role, m.Origin = Assistant, Model
+		m.readContent(content)
+		m.readAssistant(f)
 	case "toolResult":
+		m.readContent(content)
 		m.Role, m.Origin = ToolResult, Tool
-	}
-	var texts []string
-	for _, b := range v.Get("content").Array() {
-		switch {
-		case b.Type == gjson.String:
-			texts = append(texts, b.Str)
-		case b.Get("type").Str == "text":
-			texts = append(texts, b.Get("text").Str)
-		case b.Get("type").Str == "toolCall":
-			m.Calls = append(m.Calls, Call{b.Get("id").Str, b.Get("name").Str, b.Get("arguments").Raw})
-			m.Tokens += tokens.Count(b.Raw)
+		m.CallID, m.Tool, m.Failed = f.text("toolCallId"), f.text("toolName"), f["isError"].Bool()
+		if m.Tool == heartbeatTool {
+			m.Origin, m.Heartbeat = Noise, true
+		}
+	case "bashExecution": // a shell command that the user ran
+		m.Origin, m.Failed = Tool, f["exitCode"].Int() != 0
+		m.Text = "$ " + f.text("command") + "\n" + f.text("output")
+		m.Tokens = Framing + tokens.Count(m.Text)
+	default:
+		m.readContent(content)
+		m.Text = clean(m.Text)
+		if m.Text != "" && role != "system" && f["customType"].Str != "openclaw.runtime-context" {
+			m.Origin = Program
 		}
 	}
-	m.Text = strings.Join(texts, "\n")
-	m.Tokens += Framing + tokens.Count(m.Text)
 	return m, nil
+}
+
+// valid reports whether source is JSON of bounded depth. gjson is faster, but
+// only encoding/json stops descending, at 10,000 levels.
+func valid(source string) bool {
+	if strings.Count(source, "[")+strings.Count(source, "{") > 10_000 {
+		return json.Valid([]byte(source))
+	}
+	return gjson.Valid(source)
+}
+
+// fields are the members of a JSON object. As in JavaScript, the last of two
+// with one name wins.
+type fields map[string]gjson.Result
+
+func fieldsOf(object gjson.Result) fields {
+	f := fields{}
+	object.ForEach(func(key, value gjson.Result) bool {
+		f[key.Str] = value
+		return true
+	})
+	return f
+}
+
+func (f fields) text(name string) string { return textOf(f[name]) }
+
+// textOf returns a JSON string's value, or "" for any other type.
+func textOf(v gjson.Result) string {
+	// gjson swallows the escape after a lone surrogate.
+	if strings.Contains(v.Str, "\uFFFD") {
+		var s string
+		if json.Unmarshal([]byte(v.Raw), &s) == nil {
+			return s
+		}
+	}
+	return v.Str
+}
+
+// readContent sets the text, calls, images and sizes from a string or a list of blocks.
+func (m *Message) readContent(content gjson.Result) {
+	var said, sent []string
+	for _, block := range content.Array() {
+		if !block.IsObject() {
+			text := textOf(block)
+			said, sent = append(said, text), append(sent, text)
+			continue
+		}
+		f := fieldsOf(block)
+		text := cmp.Or(f.text("text"), f.text("thinking"))
+		sent = append(sent, text)
+		switch f["type"].Str {
+		case "toolCall":
+			call := Call{ID: f.text("id"), Name: f.text("name"), Args: "{}"}
+			args := f["arguments"]
+			if args.IsObject() {
+				call.Args = args.Raw
+			}
+			m.Calls = append(m.Calls, call)
+			sent[len(sent)-1] = call.Name
+			sent = appendStrings(sent, args.Raw)
+		case "thinking":
+			m.Thinking += tokens.Count(text)
+		case "image":
+			m.Images++
+		default:
+			if text != "" || f["type"].Str == "text" {
+				said = append(said, text)
+			}
+		}
+	}
+	m.Text = strings.Join(said, "\n")
+	m.Tokens = Framing + tokens.Count(strings.Join(sent, "\n")) + m.Images*imageTokens
+}
+
+// appendStrings appends the string values in valid JSON. It scans rather than
+// descends, so depth costs nothing.
+func appendStrings(dst []string, raw string) []string {
+	for {
+		start := strings.IndexByte(raw, '"')
+		if start < 0 {
+			return dst
+		}
+		value := gjson.Parse(raw[start:])
+		raw = strings.TrimLeft(raw[start+len(value.Raw):], " \t\r\n")
+		if !strings.HasPrefix(raw, ":") {
+			dst = append(dst, textOf(value))
+		}
+	}
+}
+
+func (m *Message) readAssistant(f fields) {
+	m.Role = Assistant
+	provider, usage, stop := f.text("provider"), fieldsOf(f["usage"]), f["stopReason"].Str
+	m.Model = strings.Trim(provider+"/"+f.text("model"), "/")
+	count := func(name string) int { return int(max(usage[name].Int(), 0)) }
+	m.Usage = Usage{Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"), Output: count("output")}
+	m.Failed = stop == "error" || stop == "aborted"
+	m.Text = strings.TrimSpace(strings.TrimPrefix(m.Text, "[[reply_to_current]]"))
+	switch {
+	case provider == "openclaw", m.Text == "" && len(m.Calls)+m.Images == 0:
+		m.Origin = Noise
+	case m.isIdle():
+		m.Origin, m.Heartbeat = Noise, true
+	default:
+		m.Origin = Model
+	}
 }
