@@ -1,0 +1,36 @@
+package when
+
+import (
+	"testing"
+	"time"
+)
+
+func TestFind(t *testing.T) {
+	now := time.Date(2024, 4, 10, 9, 0, 0, 0, time.UTC)
+	for want, texts := range map[string][]string{
+		"230508-230509": {"2023-05-08", "on 8 May 2023", "May 8th", "2023年5月8日", "8 de mayo", "am 8. Mai", "5월 8일"},
+		"240401-240408": {"last week", "上周", "先週", "지난주", "la semana pasada"},
+		"240409-240410": {"yesterday", "last Tuesday"},
+		"240317-240324": {"three weeks ago", "vor drei Wochen", "3週間前"},
+		"230601-230901": {"last summer", "去年夏天"},
+		"230601-230608": {"first week of June"},
+		"220101-230101": {"in 2022"},
+		"":              {"this may fail", "v1.2.2023 on port 2022", "in 2000 ms", "2023-02-30"},
+	} {
+		for _, text := range texts {
+			got := ""
+			for _, r := range Find(text, now) {
+				got += r.From.Format("060102-") + r.To.Format("060102")
+			}
+			if got != want {
+				t.Errorf("Find(%q) = %q, want %q", text, got, want)
+			}
+		}
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	for b.Loop() {
+		Find("Please fix the failing test in the session store and run the linter.", time.Time{})
+	}
+}
