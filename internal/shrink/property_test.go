@@ -30,10 +30,11 @@ func TestLinesAreAccountedFor(t *testing.T) {
 		"func f#() {\n\treturn\n}\n", "a/b.go:#:match\n", "- [link #](https://example.com)\n", "2026-01-02 10:00:00 INFO tick #\n",
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		var text string
+		var b strings.Builder
 		for _, format := range rapid.SliceOfN(rapid.SampledFrom(formats), 1, 10).Draw(t, "formats") {
-			text += series(format, 1, rapid.IntRange(1, 60).Draw(t, "count"))
+			b.WriteString(series(format, 1, rapid.IntRange(1, 60).Draw(t, "count")))
 		}
+		text := b.String()
 		o := Options{
 			Action: tools.Action{Op: rapid.SampledFrom([]tools.Op{tools.Run, tools.Read, tools.Search, tools.Fetch}).Draw(t, "op")},
 			Handle: "#r3fa9c1",

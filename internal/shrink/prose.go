@@ -64,14 +64,17 @@ func (h *candidates) Pop() any {
 // gains less each time.
 func extract(text string, before, budget int) Result {
 	var queue candidates
-	count := map[terms.Term]float64{}
+	count, said := map[terms.Term]float64{}, map[string]bool{}
 	for start, end := range sentence.All(text) {
 		s := text[start:end]
 		c := &candidate{start, end, words(s), tokens.Count(s) + 1, math.Inf(1)}
 		for _, t := range c.terms {
 			count[t]++
 		}
-		queue = append(queue, c)
+		if !said[s] {
+			said[s] = true
+			queue = append(queue, c)
+		}
 	}
 
 	var chosen []*candidate
@@ -88,7 +91,7 @@ func extract(text string, before, budget int) Result {
 			kept[t]++
 		}
 		// Near enough to the best will do, which bounds how often one is tried.
-		if len(queue) > 0 && c.gain < 0.98*queue[0].gain {
+		if len(queue) > 0 && c.gain < 0.95*queue[0].gain {
 			for _, t := range c.terms {
 				kept[t]--
 			}

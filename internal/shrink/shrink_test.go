@@ -179,12 +179,12 @@ func BenchmarkHuge(b *testing.B) {
 		{"blank", "\n"},
 		{"log", "--- PASS: TestStep (0.00s)\nerror: no\nplain words\n"},
 		{"brackets", "["},
-		{"prose", "The ferry leaves at dawn. The harbour closes.\n"},
+		{"prose", "Ferry # leaves at dawn. The harbour closes.\n"},
 	} {
 		for _, size := range []int{500_000, 5_000_000} {
-			text := strings.Repeat(unit.text, size/len(unit.text))
+			text := series(unit.text, 1, size/len(unit.text))
 			b.Run(fmt.Sprint(unit.name, "/", size), func(b *testing.B) {
-				b.SetBytes(int64(size))
+				b.SetBytes(int64(len(text)))
 				for b.Loop() {
 					Fit(text, "", 4000)
 				}
