@@ -122,7 +122,12 @@ func plain(text string) []*draft {
 		}
 		if len(drafts) > 0 {
 			d := drafts[len(drafts)-1]
-			d.content = append(d.content, strings.TrimSuffix(line, "\n"))
+			d.content = append(d.content, strings.TrimRight(line, " \t\n"))
+		}
+	}
+	for _, d := range drafts {
+		for len(d.content) > 0 && d.content[len(d.content)-1] == "" {
+			d.content = d.content[:len(d.content)-1]
 		}
 	}
 	return drafts

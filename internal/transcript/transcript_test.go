@@ -27,6 +27,13 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestTrailingSpaceCostsNothing(t *testing.T) {
+	got, err := Read(strings.NewReader("User: hi\nUser: hi  \n \n\n"))
+	if err != nil || len(got) != 2 || got[0].Tokens != got[1].Tokens {
+		t.Errorf("Read = %+v, %v; want two messages of one size", got, err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(`[{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"ls","arguments":"{}"}}]}]`)
 	f.Fuzz(func(t *testing.T, text string) {

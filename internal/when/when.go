@@ -6,6 +6,7 @@
 package when
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"time"
@@ -27,7 +28,7 @@ func Find(text string, now time.Time) []Range {
 	for i, w := range words {
 		classes[i] = w.class
 	}
-	if !strings.ContainsAny(string(classes), "yMmKWSDdwtz") {
+	if !bytes.ContainsAny(classes, "yMmKWSDdwtz") {
 		return nil
 	}
 	var found []Range

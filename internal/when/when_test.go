@@ -1,6 +1,7 @@
 package when
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -18,11 +19,11 @@ func TestFind(t *testing.T) {
 		"":              {"this may fail", "v1.2.2023 on port 2022", "in 2000 ms", "2023-02-30"},
 	} {
 		for _, text := range texts {
-			got := ""
+			var ranges []string
 			for _, r := range Find(text, now) {
-				got += r.From.Format("060102-") + r.To.Format("060102")
+				ranges = append(ranges, r.From.Format("060102-")+r.To.Format("060102"))
 			}
-			if got != want {
+			if got := strings.Join(ranges, " "); got != want {
 				t.Errorf("Find(%q) = %q, want %q", text, got, want)
 			}
 		}
