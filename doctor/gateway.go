@@ -98,7 +98,8 @@ func checkLastTurn(r *compressorv1.Report) Finding {
 		f.Remedy = runtimeRemedy
 	case r.GetLastAssemble() < r.GetLastTurn():
 		f.Detail = turn + " did not go through the engine"
-		f.Remedy = "Mend what is listed above, restart the Gateway and send a message. `openclaw logs` has the host's reason."
+		f.Remedy = "Mend what is listed above, restart the Gateway and send a message. `openclaw logs` has the host's reason.\n" +
+			"On Codex or a CLI backend no context engine has a say. " + runtimeRemedy
 	case r.GetPluginVersion() != compressor.Version():
 		f.Status = Warning
 		f.Detail = fmt.Sprintf("%s went through compressor %s, but this is %s", turn, r.GetPluginVersion(), compressor.Version())

@@ -65,10 +65,10 @@ func Parse(config []byte) (Settings, error) {
 	return s, err
 }
 
-// stateDir resolves the setting of that name. It never depends on the working
-// folder, which differs between the Gateway and a command.
+// stateDir resolves the setting of that name as the plugin does. It never depends
+// on the working folder, which differs between the Gateway and a command.
 func stateDir(setting string) (string, error) {
-	dir, err := expand(setting)
+	dir, err := expandUser(setting)
 	if err != nil || filepath.IsAbs(dir) {
 		return filepath.Clean(dir), err
 	}

@@ -48,10 +48,14 @@ func firstThatExists(paths []string) string {
 // expand replaces a leading ~ with OpenClaw's home folder: OPENCLAW_HOME, which
 // may itself start with ~, or else the user's.
 func expand(path string) (string, error) {
-	path = strings.TrimSpace(path)
 	if rest, ok := cutTilde(path); ok {
 		path = cmp.Or(getenv("OPENCLAW_HOME"), "~") + rest
 	}
+	return expandUser(path)
+}
+
+// expandUser replaces a leading ~ with the user's home folder.
+func expandUser(path string) (string, error) {
 	rest, ok := cutTilde(path)
 	if !ok {
 		return path, nil

@@ -130,7 +130,8 @@ func TestLoad(t *testing.T) {
 		"JSON5":        {pairs{file: "{a: [0x1F, +1, .5, 'it\\'s', /* b */], c: Infinity, // d\n}"}, nil, ".openclaw/context-graphs"},
 		"older folder": {pairs{".clawdbot/clawdbot.json": withDir("a")}, nil, ".clawdbot/a"},
 		"state folder": {pairs{file: withDir("a")}, pairs{"OPENCLAW_STATE_DIR": "~/s"}, "s/context-graphs"},
-		"host's home":  {pairs{"h/" + file: withDir("~/a")}, pairs{"OPENCLAW_HOME": "~/h"}, "h/a"},
+		"host's home":  {pairs{"h/" + file: withDir("a")}, pairs{"OPENCLAW_HOME": "~/h"}, "h/.openclaw/a"},
+		"user's home":  {pairs{"h/" + file: withDir("~/a")}, pairs{"OPENCLAW_HOME": "~/h"}, "a"},
 		"config path":  {pairs{"c.json": withDir("a")}, pairs{"OPENCLAW_CONFIG_PATH": "~/c.json"}, ".openclaw/a"},
 		"from plugin":  {pairs{file: "{broken"}, pairs{Env: `{"stateDir": "~/b"}`}, "b"},
 		"includes": {pairs{
