@@ -8,6 +8,9 @@
 package graph
 
 import (
+	"slices"
+	"sort"
+
 	"compressor/internal/chat"
 	"compressor/internal/extract"
 )
@@ -23,12 +26,25 @@ type Graph struct {
 
 	byKind map[extract.Kind][]int // nodes of each kind, oldest first
 	into   map[int][]int          // edges that point at each message, oldest first
+	steps  steps
+
+	saved size // how much of the graph its store has
+	cut   bool // the store has rows past saved that must go
+	changed []int // messages that differ from the store's
 }
+
+type size struct{ messages, nodes, edges int }
+
+func (g *Graph) size() size { return size{len(g.Messages), len(g.Nodes), len(g.Edges)} }
 
 // A Message is a chat message with what was derived from it alone.
 type Message struct {
 	chat.Message
 	Spans []Span
+
+	// Saved is the number of tokens that shrinking took off a tool result. Text
+	// is then the original, and Tokens the size of the host's copy.
+	Saved int
 
 	// found holds the statements from Analyze until Append makes nodes of them.
 	found []extract.Statement
@@ -67,14 +83,68 @@ type Edge struct {
 
 // New returns an empty graph.
 func New() *Graph {
-	return &Graph{byKind: map[extract.Kind][]int{}, into: map[int][]int{}}
+	return &Graph{
+		byKind: map[extract.Kind][]int{},
+		into:   map[int][]int{},
+		steps:  steps{waiting: map[string][]int{}, byResult: map[int]int{}, byPath: map[string][]int{}},
+	}
+}
+
+// assemble makes a graph of its parts, and reports whether they fit together.
+func assemble(messages []*Message, nodes []Node, edges []Edge) (*Graph, bool) {
+	g := New()
+	for _, m := range messages {
+		g.addMessage(m)
+	}
+	quotes := func(message, start, end int) bool {
+		return 0 <= message && message < len(messages) && 0 <= start && start <= end && end <= len(messages[message].Text)
+	}
+	for _, n := range nodes {
+		if n.Ended = false; !quotes(n.Message, n.Start, n.End) {
+			return nil, false
+		}
+		g.addNode(n)
+	}
+	for _, e := range edges {
+		if !quotes(e.From, e.Start, e.End) || !quotes(e.To, 0, 0) || e.Node < NoNode || e.Node >= len(nodes) {
+			return nil, false
+		}
+		g.addEdge(e)
+	}
+	return g, true
+}
+
+// Before returns the graph as it stood with its first n messages. Saving it
+// removes the later ones from the store.
+func (g *Graph) Before(n int) *Graph {
+	nodes := sort.Search(len(g.Nodes), func(i int) bool { return g.Nodes[i].Message >= n })
+	edges := sort.Search(len(g.Edges), func(i int) bool { return g.Edges[i].From >= n })
+	early, _ := assemble(g.Messages[:n], g.Nodes[:nodes], g.Edges[:edges])
+	early.saved = size{min(g.saved.messages, n), min(g.saved.nodes, nodes), min(g.saved.edges, edges)}
+	early.cut, early.changed = true, slices.DeleteFunc(slices.Clone(g.changed), func(at int) bool { return at >= n })
+	return early
 }
 
 // Append adds a message from Analyze, with its nodes and edges.
 func (g *Graph) Append(m *Message) {
-	g.Messages = append(g.Messages, m)
+	g.addMessage(m)
 	g.link(len(g.Messages)-1, m.found)
 	m.found = nil
+}
+
+// Refresh reports whether c is the message at an index, read from the host's
+// transcript again. If the host has since renamed it or cut its text, it takes
+// the new id and size and keeps its text.
+func (g *Graph) Refresh(at int, c chat.Message) bool {
+	m := g.Messages[at]
+	if m.Role != c.Role || m.Time != c.Time || m.CallID != c.CallID || m.Role != chat.ToolResult && m.Tokens != c.Tokens {
+		return false
+	}
+	if m.ID != c.ID || m.Tokens != c.Tokens {
+		m.ID, m.Tokens, m.Saved = c.ID, c.Tokens, max(m.Saved+m.Tokens-c.Tokens, 0)
+		g.changed = append(g.changed, at)
+	}
+	return true
 }
 
 // OfKind returns the indexes of the nodes of a kind, ended ones too, oldest
@@ -92,6 +162,11 @@ func (g *Graph) Into(message int) []Edge {
 
 // Quote returns a node's words.
 func (g *Graph) Quote(n Node) string { return g.Messages[n.Message].Text[n.Start:n.End] }
+
+func (g *Graph) addMessage(m *Message) {
+	g.steps.add(len(g.Messages), m)
+	g.Messages = append(g.Messages, m)
+}
 
 func (g *Graph) addNode(n Node) {
 	g.byKind[n.Kind] = append(g.byKind[n.Kind], len(g.Nodes))

@@ -49,6 +49,8 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().Bool("json", false, "print JSON")
 	root.AddCommand(
 		newDoctor(),
+		newReplay(),
+		newServe(),
 	)
 	return root
 }

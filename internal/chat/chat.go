@@ -15,6 +15,19 @@ const (
 	ToolResult
 )
 
+// RoleOf returns the role that the host calls name.
+func RoleOf(name string) Role {
+	switch name {
+	case "user":
+		return User
+	case "assistant":
+		return Assistant
+	case "toolResult":
+		return ToolResult
+	}
+	return Other
+}
+
 // Origin says whose words a message holds, and so what authority they have.
 type Origin uint8
 

@@ -30,21 +30,21 @@ func Parse(id, source string) (Message, error) {
 	if content.Type == gjson.Null {
 		content = f["summary"]
 	}
-	switch role := f["role"].Str; role {
-	case "user":
+	switch role := f["role"].Str; {
+	case RoleOf(role) == User:
 		m.readContent(content)
 		m.readUser(f)
-	case "assistant":
+	case RoleOf(role) == Assistant:
 		m.readContent(content)
 		m.readAssistant(f)
-	case "toolResult":
+	case RoleOf(role) == ToolResult:
 		m.readContent(content)
 		m.Role, m.Origin = ToolResult, Tool
 		m.CallID, m.Tool, m.Failed = f.text("toolCallId"), f.text("toolName"), f["isError"].Bool()
 		if m.Tool == heartbeatTool {
 			m.Origin, m.Heartbeat = Noise, true
 		}
-	case "bashExecution": // a shell command that the user ran
+	case role == "bashExecution": // a shell command that the user ran
 		m.Origin, m.Failed = Tool, f["exitCode"].Int() != 0
 		m.Text = "$ " + f.text("command") + "\n" + f.text("output")
 		m.Tokens = Framing + tokens.Count(m.Text)

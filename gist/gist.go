@@ -1,0 +1,138 @@
+// Package gist is C_t: a bounded matrix of what a session has been about.
+//
+// Each row is a vector with the stretch of messages that it stands for. A turn
+// adds a row. At the bound, the two neighbours that lose least by it are
+// pooled, so the rows settle into episodes and the matrix keeps its size
+// however long the session runs:
+//
+//	turns  login login login | invoices invoices | login
+//	rows   [0, 6)              [6, 10)             [10, 12)
+//
+// Vectors are hashed bags of terms, which need no model. The same turns always
+// give the same matrix, so it is derived when a session loads and never stored.
+package gist
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/viterin/vek/vek32"
+
+	"compressor/internal/terms"
+)
+
+const (
+	dims = 1024
+
+	// Pooling costs this many times more across a pause, and for a protected row.
+	pauseCost     = 8
+	protectedCost = 2
+)
+
+// A Vector places a text among others. Vectors of alike texts point the same way.
+type Vector []float32
+
+// NewVector returns the vector of no text.
+func NewVector() Vector { return make(Vector, dims) }
+
+// Add adds a term. The hash also picks its sign, so that collisions cancel out.
+func (v Vector) Add(t terms.Term, weight float32) {
+	if t&(1<<31) != 0 {
+		weight = -weight
+	}
+	v[(t^t>>15)%dims] += weight
+}
+
+// Similarity returns the cosine of two vectors, or 0 if either is empty.
+func Similarity(a, b Vector) float32 {
+	norms := vek32.Dot(a, a) * vek32.Dot(b, b)
+	if norms == 0 {
+		return 0
+	}
+	return vek32.Dot(a, b) / float32(math.Sqrt(float64(norms)))
+}
+
+// A Row stands for messages [From, To).
+type Row struct {
+	Vector    Vector
+	From, To  int
+	Pause     bool // the session had rested before From
+	Protected bool // it holds something that should not blur
+
+	turns float32
+	cost  float32 // of pooling with the row before
+}
+
+// A Matrix holds rows in time order. It is not safe for concurrent use.
+type Matrix struct {
+	Rows []Row
+
+	limit int
+	ema   float32
+	spare Vector // of the last row that was pooled away
+}
+
+// New returns a matrix of at most limit rows. Ema, from 0 to 1, is the weight
+// of the newer turns in a pooled row; at 0.5 all turns count alike.
+func New(limit int, ema float64) *Matrix { return &Matrix{limit: max(limit, 1), ema: float32(ema)} }
+
+// Add appends a turn's row. It keeps a copy of the vector.
+func (m *Matrix) Add(row Row) {
+	row.Vector, m.spare = append(m.spare[:0], row.Vector...), nil
+	if norm := vek32.Norm(row.Vector); norm > 0 {
+		vek32.MulNumber_Inplace(row.Vector, 1/norm)
+	}
+	row.turns = 1
+	m.Rows = append(m.Rows, row)
+	m.price(len(m.Rows) - 1)
+	if len(m.Rows) <= m.limit {
+		return
+	}
+	cheapest := 1
+	for i := 2; i < len(m.Rows); i++ {
+		if m.Rows[i].cost < m.Rows[cheapest].cost {
+			cheapest = i
+		}
+	}
+	m.pool(cheapest)
+}
+
+// pool merges row i into the one before it.
+func (m *Matrix) pool(i int) {
+	older, newer := &m.Rows[i-1], m.Rows[i]
+	a, b := (1-m.ema)*older.turns, m.ema*newer.turns
+	vek32.MulNumber_Inplace(older.Vector, a/(a+b))
+	vek32.MulNumber_Inplace(newer.Vector, b/(a+b))
+	vek32.Add_Inplace(older.Vector, newer.Vector)
+	older.To = newer.To
+	older.turns += newer.turns
+	older.Protected = older.Protected || newer.Protected
+	m.Rows, m.spare = slices.Delete(m.Rows, i, i+1), newer.Vector
+	m.price(i - 1)
+	m.price(i)
+}
+
+// price sets the cost of pooling row i with the one before. As in Ward's
+// method it grows with the rows' sizes: a large row resembles everything, and
+// by likeness alone would swallow the session.
+func (m *Matrix) price(i int) {
+	if i == 0 || i >= len(m.Rows) {
+		return
+	}
+	older, newer := &m.Rows[i-1], &m.Rows[i]
+	const floor = 1.05 // so that size still decides between equal rows
+	newer.cost = (floor - Similarity(older.Vector, newer.Vector)) * older.turns * newer.turns / (older.turns + newer.turns)
+	if newer.Pause {
+		newer.cost *= pauseCost
+	}
+	if older.Protected || newer.Protected {
+		newer.cost *= protectedCost
+	}
+}
+
+// RowOf returns the index of the row that stands for a message, or the number
+// of rows if none does yet.
+func (m *Matrix) RowOf(message int) int {
+	return sort.Search(len(m.Rows), func(i int) bool { return m.Rows[i].To > message })
+}

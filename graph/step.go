@@ -1,0 +1,76 @@
+package graph
+
+import (
+	"sort"
+
+	"compressor/internal/chat"
+	"compressor/internal/tools"
+)
+
+// NoResult marks a step whose call was never answered.
+const NoResult = -1
+
+// A Step is one thing that the agent did with a tool. It joins the message
+// that called, the message that answered, and the file that was touched.
+type Step struct {
+	tools.Action
+	Call, Result int // messages
+	Failed       bool
+}
+
+// steps indexes the tool calls. It is derived as messages arrive or load.
+type steps struct {
+	all      []Step
+	waiting  map[string][]int // steps of each call id without a result yet
+	byResult map[int]int      // the first step that each tool result answers
+	byPath   map[string][]int
+}
+
+func (s *steps) add(at int, m *Message) {
+	for _, call := range m.Calls {
+		delete(s.waiting, call.ID) // some providers use an id again
+		for _, action := range tools.Of(call.Name, call.Args) {
+			s.waiting[call.ID] = append(s.waiting[call.ID], len(s.all))
+			if action.Path != "" && action.Op != tools.Search {
+				s.byPath[action.Path] = append(s.byPath[action.Path], len(s.all))
+			}
+			s.all = append(s.all, Step{Action: action, Call: at, Result: NoResult})
+		}
+	}
+	if answered := s.waiting[m.CallID]; m.Role == chat.ToolResult && len(answered) > 0 {
+		s.byResult[at] = answered[0]
+		for _, i := range answered {
+			s.all[i].Result = at
+			s.all[i].Failed = m.Failed || s.all[i].Op == tools.Run && tools.Failed(m.Text)
+		}
+		delete(s.waiting, m.CallID)
+	}
+}
+
+// Steps returns the steps called by messages [from, to), in order. The caller
+// must not change them.
+func (g *Graph) Steps(from, to int) []Step {
+	all := g.steps.all
+	first := func(message int) int { return sort.Search(len(all), func(i int) bool { return all[i].Call >= message }) }
+	return all[first(from):first(max(from, to))]
+}
+
+// StepOf returns the step that a tool result answers.
+func (g *Graph) StepOf(result int) (Step, bool) {
+	i, ok := g.steps.byResult[result]
+	if !ok {
+		return Step{}, false
+	}
+	return g.steps.all[i], true
+}
+
+// Touches returns the steps on a file that were called before message end, in order.
+func (g *Graph) Touches(path string, end int) []Step {
+	var touches []Step
+	for _, i := range g.steps.byPath[path] {
+		if step := g.steps.all[i]; step.Call < end {
+			touches = append(touches, step)
+		}
+	}
+	return touches
+}

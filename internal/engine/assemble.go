@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"compressor/internal/chat"
+	"compressor/internal/ledger"
+	"compressor/internal/secret"
+	"compressor/internal/tokens"
+	"compressor/packer"
+)
+
+// Host is the Gateway's side of a call.
+type Host struct {
+	Now    time.Time // in the user's zone
+	Model  string    // "provider/model", if known
+	Recall bool      // the model can call the recall tool
+}
+
+// A Turn asks what the model should see before a prompt.
+type Turn struct {
+	Host
+	Feed    *Feed   // to take in first, if any
+	View    []Shown // the end of the host's messages
+	Prompt  string
+	Budget  int    // in the provider's tokens, for the plan and System
+	System  string // what the plugin adds to the system prompt
+	Further bool   // the turn is under way and has outgrown its plan
+}
+
+// A Plan is the checkpoint, then the view from Tail on with the blocks put in.
+type Plan struct {
+	Checkpoint string
+	Tail       int
+	Thinking   int // messages before this position lose their thinking
+	Blocks     []Block
+	Tokens     int // in the provider's tokens, System included
+	Rebuild    packer.Reason
+}
+
+// A Block is a message that goes before a position of the view.
+type Block struct {
+	Before int
+	Text   string
+}
+
+// Assemble plans a turn's history. The same turn gets the same plan.
+func (e *Engine) Assemble(ctx context.Context, ref Ref, t Turn) (plan Plan, err error) {
+	err = e.with(ctx, ref, func(s *session) error {
+		if _, err := s.ingest(ctx, t.Feed, ""); err != nil {
+			return err
+		}
+		plan, err = s.assemble(ctx, t)
+		return err
+	})
+	return plan, err
+}
+
+func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
+	v := align(t.View, s.Graph.Messages)
+	provider := ledger.Learn(t.Model, s.Graph.Messages[:v.end], s.turns)
+	system := 0
+	if t.System != "" {
+		system = tokens.Count(t.System) + chat.Framing
+	}
+	budget := int(float64(t.Budget) / provider.Scale)
+	if len(t.View) == 0 {
+		// Whatever the graph holds is this turn's own, or was cleared by the host.
+		return Plan{Tokens: system}, s.adopt(ctx, packer.Plan{}, ledger.Turn{Time: t.Now.UnixMilli(), Tokens: system, Budget: budget})
+	}
+
+	packed := s.Pack(s.epoch, packer.Request{
+		First: v.first, End: v.end, Sizes: v.sizes, Lead: v.lead,
+		Prompt: secret.Mask(chat.Typed(t.Prompt)), Budget: budget - system, Now: t.Now,
+		Prices: provider.Prices, Handles: t.Recall, Further: t.Further,
+	})
+	seen := s.seen
+	if err := s.adopt(ctx, packed, ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + system, Budget: budget}); err != nil {
+		return Plan{}, err
+	}
+	if t.Further && packed.Rebuild == "" {
+		s.seen = seen
+	}
+
+	plan := Plan{Checkpoint: packed.Checkpoint, Tokens: int(float64(packed.Size+system) * provider.Scale), Rebuild: packed.Rebuild}
+	if packed.Rebuilt {
+		plan.Tail, plan.Thinking = v.position(packed.Tail), v.position(packed.At)
+	}
+	for _, b := range packed.Blocks {
+		plan.Blocks = append(plan.Blocks, Block{v.position(b.At), b.Text})
+	}
+	return plan, nil
+}

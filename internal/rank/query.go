@@ -1,0 +1,127 @@
+package rank
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"compressor/internal/sentence"
+	"compressor/internal/terms"
+	"compressor/internal/when"
+)
+
+const (
+	// maxPrompt is how many bytes of each end of a long prompt are searched
+	// for. What lies between is pasted material.
+	maxPrompt = 2048
+	// maxWords is the number of bits in a set of query words.
+	maxWords = 64
+	// followUp is the most terms that a question can have and still lean on the turn before.
+	followUp = 2
+)
+
+// A Query is a prompt with its setting.
+type Query struct {
+	Text string
+	// Earlier is the prompt of the turn before, from which a short question borrows.
+	Earlier string
+	// End hides the messages from this index on.
+	End int
+	// Now dates the prompt's time words, in the user's zone.
+	Now time.Time
+	// Only, if not nil, admits the spans that may be hits.
+	Only func(span int) bool
+}
+
+// A word is a term of the query with the spans that hold it.
+type word struct {
+	term   terms.Term
+	weight float32
+	spans  []int32
+}
+
+// A plan is a query, resolved against an index.
+type plan struct {
+	words    []word  // heaviest first
+	mass     float32 // the weight of all words, those that no span holds too
+	speakers []uint16
+	dates    []when.Range
+	end      int32 // the first hidden span
+	only     func(span int) bool
+}
+
+func (x *Index) plan(q Query) plan {
+	text := q.Text
+	if len(text) > 2*maxPrompt {
+		text = sentence.Clip(text, maxPrompt) + "\n" + strings.ToValidUTF8(text[len(text)-maxPrompt:], "")
+	}
+	found := terms.Of(text)
+	p := plan{speakers: x.speakers.named(text, found), dates: when.Find(text, q.Now), end: x.first[q.End], only: q.Only}
+
+	weights := map[terms.Term]float32{}
+	for start, end := range sentence.All(text) {
+		weight := float32(1)
+		if Asks(text) && !Asks(text[start:end]) {
+			weight = x.Weights.Aside
+		}
+		for _, t := range terms.Of(text[start:end]) {
+			if !smallTalk[t] {
+				weights[t] = max(weights[t], weight)
+			}
+		}
+	}
+	if len(weights) <= followUp && Asks(text) {
+		for _, t := range terms.Of(sentence.Clip(q.Earlier, maxPrompt)) {
+			if !smallTalk[t] {
+				weights[t] = max(weights[t], x.Weights.Borrowed)
+			}
+		}
+	}
+	for _, n := range p.speakers {
+		for _, t := range x.speakers.all[n-1].name {
+			weights[t] *= x.Weights.Name
+		}
+	}
+
+	for t, weight := range weights {
+		p.words = append(p.words, x.word(t, weight, p.end))
+	}
+	slices.SortFunc(p.words, heaviestFirst)
+	for _, w := range p.words {
+		p.mass += w.weight
+	}
+	p.words = slices.DeleteFunc(p.words, func(w word) bool { return len(w.spans) == 0 || w.weight == 0 })
+	p.words = p.words[:min(len(p.words), maxWords)]
+	return p
+}
+
+func (p *plan) admits(span int32) bool { return p.only == nil || p.only(int(span)) }
+
+// word looks a term up among the spans before end.
+func (x *Index) word(t terms.Term, weight float32, end int32) word {
+	list := x.list(t)
+	n, _ := slices.BinarySearch(list, end)
+	return word{t, weight * rarity(max(n, 1), max(int(end), 1)), list[:n]}
+}
+
+func heaviestFirst(a, b word) int {
+	return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.term, b.term))
+}
+
+// Asks reports whether text holds a question.
+func Asks(text string) bool { return strings.ContainsAny(text, "?？") }
+
+// smallTalk holds the terms that steer a conversation and name no subject.
+var smallTalk = func() map[terms.Term]bool {
+	const words = `thanks thank thx ok okay yes yeah yep nope sure please pls go ahead continue proceed hi hello hey bye
+		great good nice cool perfect fine awesome sounds lgtm alright sorry one
+		gracias vale sigue continúa hola adelante perfecto danke bitte weiter hallo ja nein gut
+		merci oui bonjour obrigado спасибо привет дальше
+		谢谢 好的 继续 你好 嗯 哦 请 ありがとう ございます はい 続けて お願い 了解 감사합니다 고마워 계속 네`
+	set := map[terms.Term]bool{}
+	for _, t := range terms.Of(words) {
+		set[t] = true
+	}
+	return set
+}()

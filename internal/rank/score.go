@@ -1,0 +1,179 @@
+package rank
+
+// A span's score is a sum of evidence, times priors:
+//
+//	(words + neighbours + echo + episode + date) × speaker × origin × node
+//
+// The evidence is scaled by the weight of the whole query, so a span that holds
+// every word of the prompt scores about 1 whatever the prompt's length, and a
+// fixed threshold can tell an answer from a chance match. For "which port does
+// Ana's cache use?":
+//
+//	#37 Bo:  which port is the cache on?   words 0.71
+//	#38 Ana: 6379, since Monday            neighbours 0.55, speaker ×1.6
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+	"time"
+
+	"compressor/internal/chat"
+	"compressor/internal/when"
+)
+
+// Weights say what each signal is worth.
+type Weights struct {
+	Length float32 // how much a long span's matches are discounted, from 0 to 1
+
+	Aside    float32 // a word outside the prompt's questions
+	Borrowed float32 // a word of the turn before, for a short question
+	Name     float32 // a word of a speaker's name
+
+	Answer   float32 // the score of a question, for the message after it
+	Before   float32 // the score of any other message, for those after it
+	After    float32 // the score of a message, for those before it
+	Fade     float32 // of the last three, with each further message
+	Around   float32 // words that the span lacks and its neighbours hold
+	Stranger float32 // what is left of all these between two people who both address the agent
+
+	Echo    float32 // rare words shared with the best matches
+	Episode float32 // likeness of the span's row of the gist
+	Date    float32 // said at a time that the prompt names
+
+	Speaker float32 // said by someone whom the prompt names
+	Model   float32 // said by the assistant
+	Tool    float32 // written by a tool or a program
+	Node    float32 // holds a rule, decision, fact or the like
+}
+
+// DefaultWeights returns the weights in use. docs/recall.md says how they were
+// chosen and what each earns.
+func DefaultWeights() Weights {
+	return Weights{
+		Length: 0.3,
+		Aside:  0.5, Borrowed: 0.5, Name: 0.2,
+		Answer: 0.5, Before: 0.2, After: 0.2, Fade: 0.6, Around: 0.3, Stranger: 0.2,
+		Echo: 0.15, Episode: 0.15, Date: 0.3,
+		Speaker: 2, Model: 0.5, Tool: 0.5, Node: 1.2,
+	}
+}
+
+// Parts are the parts of a score. The first five are added, and the sum is
+// multiplied by the rest.
+type Parts struct {
+	Words      float32 `json:"words"`
+	Neighbours float32 `json:"neighbours"`
+	Echo       float32 `json:"echo"`
+	Episode    float32 `json:"episode"`
+	Date       float32 `json:"date"`
+
+	Speaker float32 `json:"speaker"`
+	Origin  float32 `json:"origin"`
+	Node    float32 `json:"node"`
+}
+
+func (p Parts) score() float32 {
+	return (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Node
+}
+
+// String lists the parts that have an effect.
+func (p Parts) String() string {
+	var parts []string
+	add := func(format string, value, neutral float32) {
+		if value != neutral {
+			parts = append(parts, fmt.Sprintf(format, value))
+		}
+	}
+	add("words %.2f", p.Words, 0)
+	add("neighbours %.2f", p.Neighbours, 0)
+	add("echo %.2f", p.Echo, 0)
+	add("episode %.2f", p.Episode, 0)
+	add("date %.2f", p.Date, 0)
+	add("speaker ×%.1f", p.Speaker, 1)
+	add("origin ×%.1f", p.Origin, 1)
+	add("node ×%.1f", p.Node, 1)
+	return strings.Join(parts, ", ")
+}
+
+// priors returns the parts of a span's score that do not depend on its words.
+func (x *Index) priors(p *plan, span int32) Parts {
+	e, w := x.spans[span], &x.Weights
+	parts := Parts{Speaker: 1, Origin: 1, Node: 1}
+	if slices.Contains(p.speakers, e.speaker) {
+		parts.Speaker = w.Speaker
+	}
+	switch {
+	case e.origin.Person() || x.speakers.isRegular(e.speaker):
+	case e.origin == chat.Model:
+		parts.Origin = w.Model
+	default:
+		parts.Origin = w.Tool
+	}
+	if x.stated[e.message] {
+		parts.Node = w.Node
+	}
+	return parts
+}
+
+// reach is how many messages to either side are a span's neighbours.
+const reach = 4
+
+// neighbours returns what the messages around a span lend to its score.
+func (x *Index) neighbours(p *plan, span int32) float32 {
+	e, w, s := x.spans[span], &x.Weights, &x.scratch
+	at := int(e.message)
+	have := s.spans[span].words
+	sum := w.Around * p.weigh(s.messages[at].words&^have)
+	have |= s.messages[at].words
+	fade := float32(1)
+	for d := 1; d <= reach; d++ {
+		for _, n := range [2]int{at - d, at + d} {
+			if n < 0 || n >= len(s.messages) || s.messages[n].words == 0 {
+				continue
+			}
+			near, share := s.messages[n], w.After
+			if n == at-1 && near.asks {
+				share = w.Answer
+			} else if n < at {
+				share = w.Before
+			}
+			related := fade
+			if other := x.spans[x.first[n]]; other.speaker != e.speaker && other.origin.Person() && e.origin.Person() {
+				related *= w.Stranger
+			}
+			sum += related * (share*near.score + w.Around*p.weigh(near.words&^have))
+			have |= near.words
+		}
+		fade *= w.Fade
+	}
+	return sum
+}
+
+// weigh returns the share of the query that a set of its words makes up.
+func (p *plan) weigh(set uint64) float32 {
+	var sum float32
+	for ; set != 0; set &= set - 1 {
+		sum += p.words[bits.TrailingZeros64(set)].weight
+	}
+	return sum / p.mass
+}
+
+// hindsight is how long after an event people still tell of it.
+const hindsight = 7 * 24 * time.Hour
+
+// dated returns 1 for a time that the prompt names, a half for the days after it, else 0.
+func (p *plan) dated(ms int64) float32 {
+	t := time.UnixMilli(ms)
+	within := func(slack time.Duration) bool {
+		return slices.ContainsFunc(p.dates, func(r when.Range) bool { return !t.Before(r.From) && t.Before(r.To.Add(slack)) })
+	}
+	switch {
+	case within(0):
+		return 1
+	case within(hindsight):
+		return 0.5
+	}
+	return 0
+}

@@ -1,0 +1,251 @@
+package rank
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"compressor/gist"
+	"compressor/internal/terms"
+)
+
+// Bounds on the work of one search.
+const (
+	maxPostings = 24_000 // read for the query, and a quarter as many for its echo
+	maxSeeds    = 128    // best matches whose surroundings are scored
+	maxDated    = 256    // spans scored for each time that the prompt names
+	echoSources = 4      // best matches whose words are searched for in turn
+	echoWords   = 24
+)
+
+// A Hit is a span that bears on a query.
+type Hit struct {
+	Span  int
+	Score float32
+	Parts Parts
+}
+
+// scratch holds what one search has learnt of each span and message. Between
+// searches it is all zero.
+type scratch struct {
+	spans    []spanMatch
+	messages []messageMatch
+	touched  []int32 // spans that are not zero
+}
+
+type spanMatch struct {
+	words           uint64 // bit i: holds the query's word i
+	score, echo     float32
+	touched, scored bool
+}
+
+type messageMatch struct {
+	words uint64
+	score float32 // of its best span
+	asks  bool    // that span is a question
+}
+
+func (s *scratch) touch(span int32) *spanMatch {
+	m := &s.spans[span]
+	if !m.touched {
+		m.touched, s.touched = true, append(s.touched, span)
+	}
+	return m
+}
+
+// Search returns the spans that bear on q, best first.
+func (x *Index) Search(q Query) []Hit {
+	p := x.plan(q)
+	if len(p.words) == 0 && len(p.dates) == 0 {
+		return nil
+	}
+	s := &x.scratch
+	s.spans = append(s.spans, make([]spanMatch, len(x.spans)-len(s.spans))...)
+	s.messages = append(s.messages, make([]messageMatch, len(x.stated)-len(s.messages))...)
+	defer func() {
+		for _, span := range s.touched {
+			s.spans[span], s.messages[x.spans[span].message] = spanMatch{}, messageMatch{}
+		}
+		s.touched = s.touched[:0]
+	}()
+
+	x.match(&p)
+	seeds := x.best(&p, maxSeeds, func(m spanMatch) float32 { return m.score })
+	for _, span := range seeds {
+		at, sp := x.Span(int(span))
+		s.messages[at].asks = s.messages[at].asks || Asks(x.g.Messages[at].Text[sp.Start:sp.End])
+	}
+	x.echo(&p, seeds[:min(len(seeds), echoSources)])
+	echoes := x.best(&p, maxSeeds/2, func(m spanMatch) float32 { return m.echo })
+
+	var top float32 = 1 // a prompt that names only a time has no best match
+	if len(seeds) > 0 {
+		top = s.spans[seeds[0]].score
+	}
+	episodes := x.episodes(&p)
+	hits := make([]Hit, 0, 4*len(seeds))
+	consider := func(from, to int32) {
+		for span := max(from, 0); span < min(to, p.end); span++ {
+			m := s.touch(span)
+			if m.scored || !p.admits(span) {
+				continue
+			}
+			m.scored = true
+			at := int(x.spans[span].message)
+			parts := x.priors(&p, span)
+			parts.Words, parts.Echo = m.score, x.Weights.Echo*m.echo*top
+			parts.Episode = x.Weights.Episode * episodes[x.Gist.RowOf(at)] * top
+			if len(p.words) > 0 {
+				parts.Neighbours = x.neighbours(&p, span)
+			}
+			if len(p.dates) > 0 {
+				parts.Date = x.Weights.Date * p.dated(x.g.Messages[at].Time)
+			}
+			if score := parts.score(); score > 0 {
+				hits = append(hits, Hit{int(span), score, parts})
+			}
+		}
+	}
+	for _, span := range seeds {
+		consider(span-reach, span+reach+1)
+		next := x.first[x.spans[span].message+1]
+		consider(next, next+1)
+	}
+	for _, span := range echoes {
+		consider(span, span+1)
+	}
+	for _, r := range p.dates {
+		from, to := x.firstAt(r.From.UnixMilli()), x.firstAt(r.To.UnixMilli())
+		consider(from, min(to, from+maxDated))
+	}
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), b.Span-a.Span) })
+	return hits
+}
+
+// match scores spans by the query's words. It is BM25 without term counts,
+// which tell little in so short a text.
+func (x *Index) match(p *plan) {
+	s := &x.scratch
+	visit(p.words, maxPostings, func(i int, span int32) {
+		m := s.touch(span)
+		m.words |= 1 << i
+		m.score += p.words[i].weight
+	})
+	usual := float32(x.length) / float32(max(len(x.spans), 1))
+	for _, span := range s.touched {
+		m, e := &s.spans[span], x.spans[span]
+		m.score /= p.mass * (1 + x.Weights.Length*(float32(e.length)/max(usual, 1)-1))
+		whole := &s.messages[e.message]
+		whole.words |= m.words
+		whole.score = max(whole.score, m.score)
+	}
+}
+
+// visit calls fn for the spans of each word, up to a limit in all. Rare words
+// come first and leave their unused share to common ones, of which only the
+// newest spans may fit.
+func visit(words []word, limit int, fn func(word int, span int32)) {
+	for i, w := range words {
+		n := min(len(w.spans), limit/min(len(words)-i, 4))
+		limit -= n
+		for _, span := range w.spans[len(w.spans)-n:] {
+			fn(i, span)
+		}
+	}
+}
+
+// best returns the touched spans with the n highest values, priors counted, best first.
+func (x *Index) best(p *plan, n int, value func(spanMatch) float32) []int32 {
+	type ranked struct {
+		span  int32
+		value float32
+	}
+	var (
+		top   []ranked
+		floor float32
+	)
+	prune := func() {
+		slices.SortFunc(top, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.value, a.value), int(b.span-a.span)) })
+		if len(top) >= n {
+			top, floor = top[:n], top[n-1].value
+		}
+	}
+	for _, span := range x.scratch.touched {
+		parts := x.priors(p, span)
+		parts.Words = value(x.scratch.spans[span])
+		if v := parts.score(); v > floor && p.admits(span) {
+			if top = append(top, ranked{span, v}); len(top) == 2*n {
+				prune()
+			}
+		}
+	}
+	prune()
+	spans := make([]int32, len(top))
+	for i, r := range top {
+		spans[i] = r.span
+	}
+	return spans
+}
+
+// echo follows the rare words of the best matches to the other spans that
+// mention them, which may share no word with the prompt: from "the workshop is
+// on Friday" to "the workshop costs 40". The strongest echo is 1.
+func (x *Index) echo(p *plan, sources []int32) {
+	s := &x.scratch
+	weights := map[terms.Term]float32{}
+	for _, span := range sources {
+		_, sp := x.Span(int(span))
+		share := s.spans[span].score / s.spans[sources[0]].score
+		for _, t := range sp.Terms {
+			weights[t] += share * share
+		}
+	}
+	for _, w := range p.words {
+		delete(weights, w.term)
+	}
+	var words []word
+	for t, weight := range weights {
+		if w := x.word(t, weight, p.end); len(w.spans) > 1 && !smallTalk[t] {
+			words = append(words, w)
+		}
+	}
+	slices.SortFunc(words, heaviestFirst)
+	words = words[:min(len(words), echoWords)]
+	var strongest float32
+	visit(words, maxPostings/4, func(i int, span int32) {
+		m := s.touch(span)
+		if m.echo += words[i].weight; !slices.Contains(sources, span) {
+			strongest = max(strongest, m.echo)
+		}
+	})
+	for _, span := range s.touched {
+		if m := &s.spans[span]; m.echo > 0 {
+			m.echo /= max(strongest, m.echo)
+		}
+	}
+}
+
+// episodes returns the likeness of each row of the gist to the query, the best
+// being 1, and last a 0 for the messages that have no row yet.
+func (x *Index) episodes(p *plan) []float32 {
+	query := gist.NewVector()
+	for _, w := range p.words {
+		query.Add(w.term, w.weight)
+	}
+	likeness := make([]float32, len(x.Gist.Rows)+1)
+	for i, row := range x.Gist.Rows {
+		likeness[i] = max(gist.Similarity(query, row.Vector), 0)
+	}
+	if best := slices.Max(likeness); best > 0 {
+		for i := range likeness {
+			likeness[i] /= best
+		}
+	}
+	return likeness
+}
+
+// firstAt returns the first span from a time on. A clock that stepped back
+// moves the answer by no more than that step.
+func (x *Index) firstAt(ms int64) int32 {
+	return x.first[sort.Search(len(x.stated), func(i int) bool { return x.g.Messages[i].Time >= ms })]
+}

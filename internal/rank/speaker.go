@@ -1,0 +1,79 @@
+package rank
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"compressor/graph"
+	"compressor/internal/chat"
+	"compressor/internal/terms"
+)
+
+// speakers numbers the people of a group chat, from 1. The host names them, or
+// else their messages open with a label, as in "Ana: see you at nine".
+type speakers struct {
+	byName map[string]uint16
+	all    []speaker
+}
+
+type speaker struct {
+	name     []terms.Term
+	messages int
+}
+
+// regular is the number of messages that tell a speaker's label from a chance "Note:".
+const regular = 5
+
+// add counts a message for its speaker, whose number it returns, or 0.
+func (s *speakers) add(m *graph.Message) uint16 {
+	name := m.Sender
+	if name == "" && m.Role != chat.ToolResult {
+		name = label(m.Text)
+	}
+	n, known := s.byName[name]
+	if !known {
+		if name == "" || len(s.all) == math.MaxUint16 {
+			return 0
+		}
+		if s.byName == nil {
+			s.byName = map[string]uint16{}
+		}
+		s.all = append(s.all, speaker{name: terms.Of(name)})
+		n = uint16(len(s.all))
+		s.byName[name] = n
+	}
+	s.all[n-1].messages++
+	return n
+}
+
+func (s *speakers) isRegular(n uint16) bool { return n > 0 && s.all[n-1].messages >= regular }
+
+// named returns the speakers whom a prompt means: the one whose label opens
+// it, or else those whose whole name is among its terms.
+func (s *speakers) named(prompt string, found []terms.Term) []uint16 {
+	if n := s.byName[label(prompt)]; s.isRegular(n) {
+		return []uint16{n}
+	}
+	var named []uint16
+	absent := func(t terms.Term) bool { return !slices.Contains(found, t) }
+	for i, sp := range s.all {
+		if sp.messages >= regular && len(sp.name) > 0 && !slices.ContainsFunc(sp.name, absent) {
+			named = append(named, uint16(i+1))
+		}
+	}
+	return named
+}
+
+// label returns the few words before a colon that opens text, if there is one.
+func label(text string) string {
+	const longest = 32 // bytes
+	head := text[:min(len(text), longest)]
+	end := strings.IndexAny(head, ":：")
+	if end < 0 || strings.Count(head[:end], " ") > 2 ||
+		strings.ContainsFunc(head[:end], func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) }) {
+		return ""
+	}
+	return head[:end]
+}

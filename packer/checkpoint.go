@@ -1,0 +1,124 @@
+package packer
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"compressor/graph"
+	"compressor/internal/chat"
+	"compressor/internal/tokens"
+)
+
+// The lines that frame the pack's messages. chat.Parse knows them too.
+const (
+	rulesHeading  = "[RULES]\n"
+	hotHeading    = "[HOT_SET]\n"
+	typedHeading  = "[TYPED]\n"
+	recentHeading = "[RECENT]\n"
+	rankedHeading = "[RANKED]\n"
+	endLine       = "[END]"
+)
+
+// A checkpoint is being written. Its sections are filled in the order of their
+// claim on the budget, and printed in the order of these fields.
+type checkpoint struct {
+	*pack
+	Quoter
+
+	rules, hot                            []string
+	files, commands, notes, asked, quoted []string // under [TYPED]
+	recent                                []string
+
+	tail  int          // the first message that is sent whole
+	whole map[int]bool // messages that it quotes whole
+	recentAt map[int]bool // messages under [RECENT]
+	noted map[int]bool // nodes that it quotes
+	kept  Kept
+}
+
+// rebuild starts an epoch whose checkpoint and tail take about allowance
+// tokens. Rules and the newest exchange may take more, up to the budget.
+func (p *pack) rebuild(allowance int) Epoch {
+	c := &checkpoint{pack: p, Quoter: p.quoter(), tail: p.End, whole: map[int]bool{}, recentAt: map[int]bool{}, noted: map[int]bool{}}
+	e := Epoch{Rebuilt: true, At: p.End, Tail: p.End, Allowance: allowance, Mark: p.mark(p.End), Handles: p.Request.Handles}
+	state := c.state(e.Mark)
+	room := purse(p.Budget - chat.Framing)
+	if !room.buy(state + rulesHeading + hotHeading + typedHeading + recentHeading + endLine) {
+		return e
+	}
+
+	room.spend(rulesShare(p.Budget), c.addRules)
+	before := room
+	c.keepNewest(&room)
+	first := c.lastExchanges(1)
+	room.spend(max(allowance/2, int(room)/8), func(r *purse) { c.addRecent(r, first, false) })
+	if c.Focus != "" {
+		room.spend(min(p.Settings.ForwardBudget, allowance/4), c.addFocus)
+	}
+
+	room = min(room, purse(allowance)-(before-room))
+	tail := min(p.Settings.KeepRecentTokens, allowance/4) - c.tailSize()
+	room.spend(tail, c.growTail)
+	room.spend(int(room), c.addHotSet)
+	room.spend(int(float64(room)*t("recent", 0.5)), func(r *purse) { c.addRecent(r, c.lastExchanges(wholeExchanges), true) })
+	room.spend(int(room), c.addTyped)
+
+	e.Checkpoint = state + c.String()
+	e.Tokens = tokens.Count(e.Checkpoint) + chat.Framing
+	e.Tail, e.Kept = c.tail, c.kept
+	for _, at := range slices.Sorted(maps.Keys(c.whole)) {
+		for n, to := p.Index.Spans(at); n < to; n++ {
+			e.Quoted = append(e.Quoted, n)
+		}
+	}
+	return e
+}
+
+func (c *checkpoint) state(mark uint32) string {
+	turn := 1
+	for _, m := range c.g.Messages[:c.End] {
+		if m.Role == chat.User && m.Origin != chat.Noise {
+			turn++
+		}
+	}
+	return fmt.Sprintf("[STATE] agent_id=%s turn=%d state_id=%07x\n", name(c.Agent), turn, checksum(fmt.Sprint(mark, c.End))>>4)
+}
+
+// addTyped fills the working set. Each part passes on what it leaves, so where
+// a session has no files their share goes to the conversation.
+func (c *checkpoint) addTyped(room *purse) {
+	whole := float64(*room)
+	timeline := c.newTimeline()
+	room.spend(int(whole*t("tl", 0.1)), timeline.add)
+	room.spend(int(whole*t("notes", 0.04)), c.addNotes)
+	room.spend(int(whole*t("cmds", 0.07)), c.addCommands)
+	c.addFiles(room)
+	room.spend(int(*room), timeline.add)
+	slices.Reverse(c.asked)
+}
+
+// String returns all but the first line.
+func (c *checkpoint) String() string {
+	var b strings.Builder
+	section := func(heading string, parts ...[]string) {
+		if lines := slices.Concat(parts...); len(lines) > 0 {
+			b.WriteString(heading + strings.Join(lines, ""))
+		}
+	}
+	section(rulesHeading, c.rules)
+	section(hotHeading, c.hot)
+	section(typedHeading, c.asked, c.notes, c.files, c.commands, c.quoted)
+	section(recentHeading, c.recent)
+	return b.String() + endLine
+}
+
+// addFocus quotes the spans that bear on what the user asked to keep in mind.
+func (c *checkpoint) addFocus(room *purse) {
+	line := fmt.Sprintf("* Focus: \"%s\" (user, %s)\n", inline(c.Focus, graph.Short), day(c.Now.UnixMilli(), c.Zone))
+	if room.buy(line) {
+		picked := c.pick(c.Index.Search(c.query(c.Focus)), c.tail, nil, room)
+		c.quoted = []string{line, c.print(picked)}
+	}
+}

@@ -1,0 +1,148 @@
+package packer
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"compressor/graph"
+	"compressor/internal/chat"
+	"compressor/internal/rank"
+	"compressor/internal/tools"
+)
+
+const (
+	maxPath  = 300  // bytes
+	maxFiles = 200  // in the ledger
+	horizon  = 2000 // steps that the ledger looks back on
+)
+
+// changes reports whether a step changed its file.
+func changes(s graph.Step) bool {
+	return !s.Failed && s.Result != graph.NoResult && (s.Op == tools.Edit || s.Op == tools.Create || s.Op == tools.Delete)
+}
+
+// recentPaths returns up to limit files of some steps, the last touched first.
+// A file that was changed counts as newer than one that was only read.
+func (p *pack) recentPaths(steps []graph.Step, limit int) []string {
+	const readLag = 30 // steps
+	steps = steps[max(len(steps)-horizon, 0):]
+	touched := map[string]int{}
+	var paths []string
+	for i, s := range slices.Backward(steps) {
+		if s.Path == "" || s.Op == tools.Search {
+			continue
+		}
+		if s.Op != tools.Read {
+			i += readLag
+		}
+		if _, ok := touched[s.Path]; !ok {
+			paths = append(paths, s.Path)
+		}
+		touched[s.Path] = max(touched[s.Path], i)
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return touched[b] - touched[a] })
+	return paths[:min(len(paths), limit)]
+}
+
+// ledgerLine says what was done to a file: "* Path: a.go created, edited x3".
+func (p *pack) ledgerLine(file string) string {
+	var order []string
+	counts := map[string]int{}
+	touches := p.g.Touches(file, p.End)
+	for _, s := range touches {
+		deed := map[tools.Op]string{tools.Read: "read", tools.Create: "written", tools.Edit: "edited", tools.Delete: "deleted"}[s.Op]
+		switch {
+		case deed == "":
+			deed = "used"
+		case s.Failed || s.Result == graph.NoResult:
+			deed = map[tools.Op]string{tools.Read: "read", tools.Create: "write", tools.Edit: "edit", tools.Delete: "delete"}[s.Op] + " failed"
+		}
+		counts[deed]++
+		order = append(slices.DeleteFunc(order, func(d string) bool { return d == deed }), deed)
+	}
+	for i, deed := range order {
+		if counts[deed] > 1 {
+			order[i] = fmt.Sprintf("%s x%d", deed, counts[deed])
+		}
+	}
+	return "* Path: " + inline(file, maxPath) + " " + strings.Join(order, ", ")
+}
+
+// addFiles lists the files with the names in play in each, and exact lines of
+// those that are being worked on.
+func (c *checkpoint) addFiles(room *purse) {
+	whole := float64(*room)
+	var files, lines []string
+	room.spend(int(whole*t("ledger", 0.25)), func(room *purse) {
+		for _, file := range c.recentPaths(c.g.Steps(0, c.End), maxFiles) {
+			line := c.ledgerLine(file)
+			if !room.buy(line + ";\n") {
+				return
+			}
+			files, lines = append(files, file), append(lines, line)
+		}
+	})
+	var excerpts map[string]string
+	room.spend(int(whole*t("excerpt", 0.4)), func(room *purse) { excerpts = c.excerpts(files[:min(len(files), int(t("xfiles", 6)))], c.tail, room) })
+
+	shown := slices.Concat(c.rules, c.hot, c.asked, c.notes, c.commands, c.recent, lines)
+	for _, file := range files {
+		shown = append(shown, excerpts[file])
+	}
+	var names map[string][]string
+	if len(c.g.Steps(0, c.End)) > 0 {
+		names = c.names(files, shown, room)
+	}
+	for i, file := range files {
+		if len(names[file]) > 0 {
+			lines[i] += "; " + strings.Join(names[file], ", ")
+		}
+		c.files = append(c.files, lines[i]+"\n"+excerpts[file])
+	}
+	for _, group := range []string{otherPaths, otherNames} {
+		if len(names[group]) > 0 {
+			c.files = append(c.files, group+strings.Join(names[group], ", ")+"\n")
+		}
+	}
+	c.kept.Files = len(files)
+}
+
+// filesOfOlderWork returns the ledger's lines and excerpts for work that the
+// prompt returns to and the epoch does not show: the files that it names, and
+// those that were changed for the request that matches it best.
+func (p *pack) filesOfOlderWork(e Epoch, hits []rank.Hit, room *purse) string {
+	const mostFiles, mostHits = 3, 3
+	var files []string
+	if strings.Contains(p.Prompt, ".") {
+		for _, file := range p.recentPaths(p.g.Steps(0, e.Tail), maxFiles) {
+			if base := path.Base(file); path.Ext(base) != "" && strings.Contains(p.Prompt, base) {
+				files = append(files, file)
+			}
+		}
+	}
+	for _, h := range hits[:min(len(hits), mostHits)] {
+		at, _ := p.Index.Span(h.Span)
+		if at >= e.Tail || !p.g.Messages[at].Origin.Person() {
+			continue
+		}
+		end := at + 1
+		for end < e.Tail && p.g.Messages[end].Role != chat.User {
+			end++
+		}
+		changed := slices.DeleteFunc(slices.Clone(p.g.Steps(at, end)), func(s graph.Step) bool { return !changes(s) })
+		files = append(files, p.recentPaths(changed, mostFiles)...)
+	}
+
+	var b strings.Builder
+	for _, file := range files[:min(len(files), mostFiles)] {
+		line := p.ledgerLine(file) + "\n"
+		listed := func(text string) bool { return strings.Contains(text, "* Path: "+file+" ") }
+		if listed(e.Checkpoint) || listed(b.String()) || slices.ContainsFunc(e.Blocks, func(b Block) bool { return listed(b.Text) }) || !room.buy(line) {
+			continue
+		}
+		room.spend(int(*room)/2, func(room *purse) { b.WriteString(line + p.excerpts([]string{file}, e.Tail, room)[file]) })
+	}
+	return b.String()
+}

@@ -1,0 +1,135 @@
+package packer
+
+// A rebuild makes the request smaller, but the provider must then write all of
+// it to its cache again. The planner treats that as renting against buying: it
+// carries the excess until that has cost as much as a rebuild would. With
+// 16,000 tokens after a rebuild, 20,000 of excess, reads at 0.1 and writes at 1.25:
+//
+//	rebuilding costs   16,000 × (1.25 − 0.1) = 18,400, once
+//	carrying costs     20,000 × 0.1          =  2,000 a request
+//
+// so it rebuilds at the start of the turn that is likely to hold the tenth such
+// request. Once the cache has expired a rebuild costs nothing extra.
+
+import (
+	"time"
+
+	"compressor/internal/chat"
+)
+
+// A Reason says why an epoch ended.
+type Reason string
+
+// Reasons for a rebuild.
+const (
+	Priced     Reason = "price"   // carrying the excess has cost what a rebuild does
+	Expired    Reason = "expired" // the cache had expired, or there is none
+	OverBudget Reason = "budget"  // the request would not fit
+	Regrown    Reason = "room"    // the budget has grown since a lean checkpoint
+	HostCut    Reason = "host"    // the host no longer has the tail
+	Asked      Reason = "asked"   // by /compact
+	Changed    Reason = "changed" // the owner changed what is remembered, or the recall tool went
+)
+
+// plan returns the reason to rebuild now, if there is one.
+func (p *pack) plan(e Epoch) Reason {
+	size := p.size(e)
+	switch {
+	case p.Force != "":
+		return p.Force
+	case p.lost(e.Tail):
+		return HostCut
+	case size > p.Budget:
+		return OverBudget
+	case p.Further || e.At == p.End:
+		return ""
+	case e.Handles && !p.Handles:
+		return Changed
+	case !p.Settings.AutoCompact:
+		return ""
+	case e.Rebuilt && 2*e.Allowance < p.allowance(p.rankedShare()):
+		return Regrown
+	}
+
+	target := p.allowance(p.rankedShare())
+	if !e.Rebuilt && size < int(t("pass", 24000)) || float64(size) < t("gain", 1.25)*float64(target) {
+		return ""
+	}
+	if !p.Prices.Cached() || p.idle() > p.Prices.Lifetime {
+		return Expired
+	}
+	if p.carried(e, size, target)*p.Prices.Read >= t("rent", 1)*float64(target)*(p.Prices.Write-p.Prices.Read) {
+		return Priced
+	}
+	return ""
+}
+
+// lost reports whether the host has dropped any real message from tail on.
+func (p *pack) lost(tail int) bool {
+	for i := tail; i < p.First; i++ {
+		if p.g.Messages[i].Origin != chat.Noise {
+			return true
+		}
+	}
+	return false
+}
+
+// idle returns the time since the last request.
+func (p *pack) idle() time.Duration {
+	last := p.g.Messages[p.End-1].Time
+	if last == 0 {
+		return 0
+	}
+	return p.Now.Sub(time.UnixMilli(last))
+}
+
+// carried returns the tokens beyond target that the epoch's requests have read
+// from the cache, and that those of the coming turn are likely to.
+func (p *pack) carried(e Epoch, size, target int) float64 {
+	const recent = 200 // messages that tell how many requests a turn takes
+	var requests, turns float64
+	for _, m := range p.g.Messages[max(p.End-recent, 0):p.End] {
+		switch m.Role {
+		case chat.Assistant:
+			requests++
+		case chat.User:
+			turns++
+		default:
+		}
+	}
+	sum := float64(size-target) * requests / max(turns, 1)
+
+	// Going back a turn at a time, size is that of the history before it.
+	blocks, inTurn := e.Blocks, 0
+	for i := p.End - 1; i >= max(e.At, p.First) && size > target; i-- {
+		size -= p.sizeOf(i, e.At)
+		switch p.g.Messages[i].Role {
+		case chat.Assistant:
+			inTurn++
+		case chat.User:
+			sum += float64(max(size-target, 0) * inTurn)
+			inTurn = 0
+		default:
+		}
+		if n := len(blocks) - 1; n >= 0 && blocks[n].At == i {
+			size, blocks = size-blocks[n].Tokens, blocks[:n]
+		}
+	}
+	return sum
+}
+
+// rankedShare returns the most that a block may take. Under a small budget
+// that is nearly all: what the prompt asks about outranks what it does not.
+func (p *pack) rankedShare() int { return max(min(p.Settings.ForwardBudget, p.Budget*95/100), 0) }
+
+// allowance returns the tokens for a new checkpoint and its tail, beside a
+// reserve for the block. It leaves the epoch room to grow.
+func (p *pack) allowance(reserve int) int {
+	return max(min(p.fullAllowance(), (p.Budget-reserve)*6/10), 0)
+}
+
+// fullAllowance is the allowance where the budget is no object.
+func (p *pack) fullAllowance() int {
+	const charsPerToken = 2 // with the labels
+	return p.Settings.WorkingSetTokens + p.Settings.KeepRecentTokens + p.Settings.HotSetMaxChars/charsPerToken
+}

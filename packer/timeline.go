@@ -1,0 +1,122 @@
+package packer
+
+import (
+	"fmt"
+	"slices"
+
+	"compressor/graph"
+	"compressor/internal/chat"
+)
+
+// Lengths of the timeline's quotes, in bytes.
+const (
+	longPrompt    = 400 // the start of a prompt that is not short
+	outcome       = 200 // the start of an answer
+	freshOutcomes = 8   // exchanges that keep their outcome even if no tool ran
+)
+
+// A timeline lists what was asked and how it ended, from the newest exchange
+// back. Short prompts stay word for word, since no cue finds every rule.
+//
+//	* Asked: 2026-03-03 #12 "move sessions off the cookie" -> "Done; 14 tests pass."
+type timeline struct {
+	*checkpoint
+	end int // exchanges from here on are listed
+}
+
+func (c *checkpoint) newTimeline() *timeline { return &timeline{c, c.tail} }
+
+// add lists further exchanges, until one does not fit.
+func (t *timeline) add(room *purse) {
+	for t.end > 0 {
+		prompt := t.end - 1
+		for prompt > 0 && t.g.Messages[prompt].Role != chat.User {
+			prompt--
+		}
+		line, whole := t.line(prompt)
+		if !room.buy(line) {
+			return
+		}
+		if line != "" {
+			t.asked = append(t.asked, line)
+			t.kept.Requests++
+		}
+		for _, at := range whole {
+			t.whole[at] = true
+		}
+		t.end = prompt
+	}
+}
+
+// line returns the line for the exchange from prompt up to t.end, and the
+// messages that it quotes whole.
+func (t *timeline) line(prompt int) (line string, whole []int) {
+	var quoted []int
+	quote := func(at, limit int) string {
+		text := t.g.Messages[at].Text
+		if quoted = append(quoted, at); len(text) <= limit {
+			whole = append(whole, at)
+		}
+		return `"` + inline(text, limit) + `"`
+	}
+	answer, worked := t.answer(prompt)
+	switch m := t.g.Messages[prompt]; {
+	case t.recentAt[prompt]:
+		return "", nil
+	case m.Origin.Person() && len(m.Spans) > 0:
+		who := ""
+		if t.Who(prompt) != "user" {
+			who = " " + t.Who(prompt)
+		}
+		limit := longPrompt
+		if graph.IsShort(m.Text) {
+			limit = len(m.Text)
+		}
+		line = fmt.Sprintf("* Asked: %s%s%s %s", t.Day(prompt), t.handle(prompt), who, quote(prompt, limit))
+		if answer >= 0 && (worked || len(t.asked) < freshOutcomes || len(t.g.Messages[answer].Text) <= outcome) {
+			line += " -> " + quote(answer, outcome)
+		}
+	case answer >= 0 && !t.recentAt[answer]: // to cron, a heartbeat or a subagent's report
+		line = fmt.Sprintf("* Reported: %s%s assistant %s", t.Day(answer), t.handle(answer), quote(answer, outcome))
+	default:
+		return "", nil
+	}
+	line += "\n"
+	for _, e := range t.corrections(quoted...) {
+		if e.From < t.tail && !t.whole[e.From] && !slices.Contains(whole, e.From) {
+			line += "* Later: " + inline(t.g.Messages[e.From].Text[e.Start:e.End], graph.Short) + t.source(e.From) + "\n"
+		}
+	}
+	return line, whole
+}
+
+// answer returns the assistant's last words to a prompt, or -1, and whether it used a tool.
+func (t *timeline) answer(prompt int) (at int, worked bool) {
+	worked = len(t.g.Steps(prompt, t.end)) > 0
+	for at = t.end - 1; at >= prompt; at-- {
+		if m := t.g.Messages[at]; m.Origin == chat.Model && len(m.Spans) > 0 {
+			return at, worked
+		}
+	}
+	return -1, worked
+}
+
+// maxCorrections bounds a chain of values that each replaced the one before.
+const maxCorrections = 4
+
+// corrections returns the edges that supersede some messages, and those that
+// supersede them in turn, oldest first. Of a long chain it keeps the newest.
+func (p *pack) corrections(messages ...int) []graph.Edge {
+	var edges []graph.Edge
+	seen := map[int]bool{}
+	for queue := slices.Clone(messages); len(queue) > 0; queue = queue[1:] {
+		for _, e := range p.g.Into(queue[0]) {
+			if e.Kind == graph.Supersedes && e.From < p.End && !seen[e.From] {
+				seen[e.From] = true
+				edges, queue = append(edges, e), append(queue, e.From)
+			}
+		}
+	}
+	slices.SortFunc(edges, func(a, b graph.Edge) int { return a.From - b.From })
+	return edges[max(len(edges)-maxCorrections, 0):]
+}

@@ -1,0 +1,138 @@
+// Package sidecar serves the engine to the plugin, as a go-plugin gRPC server.
+//
+// [NewService] translates between the wire types and the engine's, and [Serve]
+// runs it on a private socket for as long as the Gateway lives.
+package sidecar
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+	_ "time/tzdata" // the user's zone, also where the system has no table of zones
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"compressor/internal/chat"
+	"compressor/internal/engine"
+	pb "compressor/proto/compressor/v1"
+)
+
+// A Service implements the gRPC contract on an engine.
+type Service struct {
+	pb.UnimplementedCompressorServiceServer
+	engine *engine.Engine
+	zones  sync.Map // name to *time.Location
+}
+
+// NewService returns the service of an engine, which the caller still owns.
+func NewService(e *engine.Engine) *Service { return &Service{engine: e} }
+
+// Ingest takes in a page of the transcript.
+func (s *Service) Ingest(ctx context.Context, req *pb.IngestRequest) (*pb.IngestResponse, error) {
+	cursor, err := s.engine.Ingest(ctx, ref(req.GetSession()), feed(req.GetFeed()))
+	return &pb.IngestResponse{Cursor: cursor}, coded(err)
+}
+
+// CommitTurn takes in a page and records the turn's key, atomically.
+func (s *Service) CommitTurn(ctx context.Context, req *pb.CommitTurnRequest) (*pb.CommitTurnResponse, error) {
+	duplicate, err := s.engine.CommitTurn(ctx, ref(req.GetSession()), feed(req.GetFeed()), req.GetKey())
+	return &pb.CommitTurnResponse{Duplicate: duplicate}, coded(err)
+}
+
+// Assemble decides what the model sees of the history.
+func (s *Service) Assemble(ctx context.Context, req *pb.AssembleRequest) (*pb.AssembleResponse, error) {
+	turn := engine.Turn{
+		Host: s.host(req.GetHost()), Feed: feed(req.GetFeed()),
+		Prompt: req.GetPrompt(), Budget: int(req.GetBudget()), System: req.GetSystem(), Further: req.GetFurther(),
+	}
+	for _, m := range req.GetView() {
+		turn.View = append(turn.View, engine.Shown{Role: m.GetRole(), Time: int64(m.GetTimestamp()), Text: m.GetText()})
+	}
+	plan, err := s.engine.Assemble(ctx, ref(req.GetSession()), turn)
+	res := &pb.AssembleResponse{
+		Checkpoint: plan.Checkpoint, Tail: uint32(plan.Tail), Thinking: uint32(plan.Thinking),
+		Tokens: int32(plan.Tokens), Rebuild: string(plan.Rebuild),
+	}
+	for _, b := range plan.Blocks {
+		res.Blocks = append(res.Blocks, &pb.Block{Before: uint32(b.Before), Text: b.Text})
+	}
+	return res, coded(err)
+}
+
+// Compact forces a rebuild.
+func (s *Service) Compact(ctx context.Context, req *pb.CompactRequest) (*pb.CompactResponse, error) {
+	out, err := s.engine.Compact(ctx, ref(req.GetSession()), engine.Compaction{
+		Host: s.host(req.GetHost()), Feed: feed(req.GetFeed()),
+		Budget: int(req.GetBudget()), Focus: req.GetFocus(), Overflow: req.GetOverflow(),
+	})
+	return &pb.CompactResponse{
+		Compacted: out.Done, Checkpoint: out.Checkpoint, FirstKeptEntryId: out.FirstKept,
+		TokensBefore: int32(out.Before), TokensAfter: int32(out.After), Kept: out.Kept,
+	}, coded(err)
+}
+
+// Shrink stores a tool result's original and returns a shorter text.
+func (s *Service) Shrink(ctx context.Context, req *pb.ShrinkRequest) (*pb.ShrinkResponse, error) {
+	text, tokens, err := s.engine.Shrink(ctx, ref(req.GetSession()), engine.Arrival{
+		Call: chat.Call{ID: req.GetCallId(), Name: req.GetTool(), Args: req.GetArgsJson()},
+		Text: req.GetText(), Room: int(req.GetRoom()), Recall: req.GetRecall(),
+	})
+	return &pb.ShrinkResponse{Text: text, Tokens: int32(tokens)}, coded(err)
+}
+
+// Recall serves the recall tool.
+func (s *Service) Recall(ctx context.Context, req *pb.RecallRequest) (*pb.RecallResponse, error) {
+	text, err := s.engine.Recall(ctx, ref(req.GetSession()), engine.Lookup{
+		Now:    s.host(req.GetHost()).Now,
+		Handle: req.GetHandle(), Page: int(req.GetPage()), Line: int(req.GetLine()),
+		Query: req.GetQuery(), Exact: req.GetExact(), File: req.GetFile(), Since: req.GetSince(), Until: req.GetUntil(),
+	})
+	return &pb.RecallResponse{Text: text}, coded(err)
+}
+
+// Delete removes all that is held of a session.
+func (s *Service) Delete(ctx context.Context, req *pb.DeleteRequest) (*pb.DeleteResponse, error) {
+	return &pb.DeleteResponse{}, coded(s.engine.Delete(ctx, ref(req.GetSession())))
+}
+
+func coded(err error) error {
+	if errors.Is(err, engine.ErrCursor) {
+		return status.Error(codes.FailedPrecondition, err.Error())
+	}
+	return err
+}
+
+func ref(s *pb.Session) engine.Ref {
+	return engine.Ref{Agent: s.GetAgentId(), ID: s.GetId(), Key: s.GetKey(), Ephemeral: s.GetEphemeral()}
+}
+
+func feed(f *pb.Feed) *engine.Feed {
+	if f == nil {
+		return nil
+	}
+	out := &engine.Feed{From: f.GetFrom(), Cursor: f.GetCursor(), Restart: f.GetRestart(), More: f.GetMore(), Conversation: f.GetConversation()}
+	for _, e := range f.GetEntries() {
+		out.Entries = append(out.Entries, engine.Entry{ID: e.GetId(), JSON: e.GetJson()})
+	}
+	return out
+}
+
+func (s *Service) host(h *pb.Host) engine.Host {
+	return engine.Host{Now: time.UnixMilli(int64(h.GetNow())).In(s.zone(h.GetTimeZone())), Model: h.GetModel(), Recall: h.GetRecall()}
+}
+
+// zone returns a time zone by name. One that is unknown dates in UTC rather than fail the turn.
+func (s *Service) zone(name string) *time.Location {
+	cached, _ := s.zones.Load(name)
+	if zone, ok := cached.(*time.Location); ok {
+		return zone
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		zone = time.UTC
+	}
+	s.zones.Store(name, zone)
+	return zone
+}
