@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"compressor/internal/engine"
 	"compressor/internal/settings"
 )
 
@@ -46,6 +47,7 @@ func Run(ctx context.Context, binary string) Result {
 	findings = append(findings, checkSettings(cfg, err), checkSidecar(ctx, binary))
 	if err == nil { // Without settings, the state folder is unknown.
 		findings = append(findings, checkFolder(cfg.StateDir))
+		findings = append(findings, checkStores(engine.Inspect(ctx, cfg))...)
 		findings = append(findings, checkGateway(cfg.StateDir, time.Now())...)
 	}
 	faulty := slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Fault })

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"compressor"
+	"compressor/internal/engine"
 	"compressor/internal/settings"
 )
 
@@ -93,6 +94,15 @@ func TestGateway(t *testing.T) {
 			expect(t, checkGateway(dir, now), test.status, test.check, test.detail)
 		})
 	}
+}
+
+func TestStores(t *testing.T) {
+	check := func(store engine.Health) []Finding { return checkStores([]engine.Health{store}, nil) }
+	expect(t, check(engine.Health{Agent: "main", Sessions: 2, Bytes: 1_500_000}), OK, "store", "main: intact; sessions: 2, size: 1.5 MB")
+	expect(t, check(engine.Health{Damage: errors.New("page 7 is torn")}), Fault, "store", "page 7 is torn")
+	expect(t, check(engine.Health{SetAside: []string{"old.db"}}), Warning, "store", "old.db")
+	expect(t, check(engine.Health{RulesOverflow: []string{"agent:main:a"}}), Warning, "rules", "agent:main:a")
+	expect(t, checkStores(nil, os.ErrPermission), Fault, "store", "permission denied")
 }
 
 func TestFolder(t *testing.T) {
