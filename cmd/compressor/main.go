@@ -52,6 +52,10 @@ func newRoot() *cobra.Command {
 		newReplay(),
 		newServe(),
 	)
+	root.AddCommand(sessionCommands()...)
+	root.AddCommand(storeCommands()...)
+	root.AddCommand(fileCommands()...)
+	root.AddCommand(modelCommands()...)
 	return root
 }
 
