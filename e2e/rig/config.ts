@@ -62,7 +62,6 @@ export function hostEnv(dir: string): NodeJS.ProcessEnv {
     HOME: dir,
     TMPDIR: dir,
     NODE_OPTIONS: `--import=${import.meta.resolve("./loopback.mjs")}`,
-    NODE_COMPILE_CACHE: join(import.meta.dirname, "../../build/compile-cache"),
     OPENCLAW_STATE_DIR: join(dir, "state"),
     OPENCLAW_DISABLE_BONJOUR: "1",
     OPENCLAW_NO_AUTO_UPDATE: "1",
