@@ -15,6 +15,7 @@ func Default() Settings {
 		ProtectKinds:      []string{"path", "decision", "identifier"},
 		IngestToolResults: true,
 		SkipHeartbeats:    true,
+		MaxStoreMB:        2000,
 	}
 }
 

@@ -26,6 +26,11 @@ type Settings struct {
 	SkipHeartbeats    bool     `json:"skipHeartbeats"`
 	ShareGraphByAgent bool     `json:"shareGraphByAgent"`
 
+	// PromoteMemoryNotes is nil unless the user set it. The plugin then follows
+	// the host's memory flush.
+	PromoteMemoryNotes *bool `json:"promoteMemoryNotes"`
+	MaxStoreMB         int   `json:"maxStoreMB"` // for each agent, in millions of bytes
+
 	// Overrides are the keys that the user set.
 	Overrides []string `json:"-"`
 }

@@ -58,6 +58,7 @@ func TestValuesKnowTheirSource(t *testing.T) {
 		{"forwardBudget", 1024, FromProfile},
 		{"poolEma", 0.7, FromProfile},
 		{"skipHeartbeats", true, FromDefault},
+		{"promoteMemoryNotes", "auto", FromDefault},
 	} {
 		if !slices.ContainsFunc(s.Values(), func(v Value) bool { return cmp.Equal(v, want) }) {
 			t.Errorf("Values() = %v, lacks %v", s.Values(), want)
@@ -73,7 +74,7 @@ func TestSchemaAgreesWithTheProfiles(t *testing.T) {
 	}
 	for _, name := range names {
 		s := profiles()[name.Str]
-		s.StateDir = "state"
+		s.StateDir, s.PromoteMemoryNotes = "state", new(true)
 		given := map[string]any{"engineImpl": "sidecar"}
 		for _, v := range s.Values() {
 			given[v.Key] = v.Value

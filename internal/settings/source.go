@@ -30,6 +30,11 @@ func (s Settings) Values() []Value {
 	var values []Value
 	for field, value := range reflect.ValueOf(s).Fields() {
 		v := Value{Key: field.Tag.Get("json"), Value: value.Interface(), Source: FromDefault}
+		if set, ok := v.Value.(*bool); ok {
+			if v.Value = "auto"; set != nil {
+				v.Value = *set
+			}
+		}
 		switch {
 		case v.Key == "-":
 			continue
