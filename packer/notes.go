@@ -30,7 +30,7 @@ func (c *checkpoint) words(node int) string {
 func (c *checkpoint) note(node int) string {
 	n := c.g.Nodes[node]
 	label := map[extract.Kind]string{
-		extract.OpenItem: "OpenItem", extract.Decision: "Decision", extract.Fact: "Fact", extract.Preference: "Preference",
+		extract.Rule: "Rule", extract.OpenItem: "OpenItem", extract.Decision: "Decision", extract.Fact: "Fact", extract.Preference: "Preference",
 	}[n.Kind]
 	return "* " + label + ": " + c.words(node) + c.source(n.Message) + "\n"
 }

@@ -13,6 +13,13 @@ import (
 // budget, and of any budget enough for about a hundred.
 func rulesShare(budget int) int { return min(budget/4, 3000) }
 
+const (
+	// sure is the confidence from which a rule is more than a guess.
+	sure = 0.6
+	// guessesShare divides the budget to give the most that guesses may take.
+	guessesShare = 64
+)
+
 // addRules lists the pins and the rules in force. If they outgrow the room, the
 // owner's outrank a guest's, then the surest, then the newest; and the pack says so.
 func (c *checkpoint) addRules(room *purse) {
@@ -54,11 +61,15 @@ func (c *checkpoint) addRules(room *purse) {
 		return c.g.Nodes[i].Confidence
 	}
 	slices.SortStableFunc(live, func(a, b int) int { return cmp.Compare(claim(b), claim(a)) })
-	lines := map[int]string{}
-	for n, i := range live {
-		if *room < minLine {
-			c.kept.RulesLeftOut += len(live) - n
-			break
+	lines, guesses := map[int]string{}, purse(c.Budget/guessesShare)
+	for _, i := range live {
+		if c.g.Nodes[i].Confidence < sure {
+			if min(guesses, *room) < minLine || !guesses.buy(c.note(i)) {
+				continue
+			}
+		} else if *room < minLine {
+			c.kept.RulesLeftOut++
+			continue
 		}
 		label, text := "Rule", c.words(i)
 		if guest(i) {

@@ -60,6 +60,7 @@ type entry struct {
 	length  uint16
 	speaker uint16
 	origin  chat.Origin
+	news    uint8 // terms that no earlier span has
 }
 
 // New returns an index of g.
@@ -83,12 +84,14 @@ func (x *Index) Update() {
 		m := x.g.Messages[at]
 		speaker := x.speakers.add(m)
 		for i, s := range m.Spans {
+			known := len(x.postings)
 			x.post(s.Terms)
+			news := uint8(min(len(x.postings)-known, math.MaxUint8))
 			if step, ok := x.g.StepOf(at); ok && i == 0 {
 				x.post(terms.Of(step.Path + " " + step.Target))
 			}
 			x.length += len(s.Terms)
-			x.spans = append(x.spans, entry{int32(at), uint16(len(s.Terms)), speaker, m.Origin})
+			x.spans = append(x.spans, entry{int32(at), uint16(len(s.Terms)), speaker, m.Origin, news})
 		}
 		x.first = append(x.first, int32(len(x.spans)))
 		from := x.nodes

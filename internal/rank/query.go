@@ -17,6 +17,7 @@ const (
 	maxPrompt = 2048
 	// maxWords is the number of bits in a set of query words.
 	maxWords = 64
+	maxDates = 4
 	// followUp is the most terms that a question can have and still lean on the turn before.
 	followUp = 2
 )
@@ -45,6 +46,7 @@ type word struct {
 type plan struct {
 	words    []word  // heaviest first
 	mass     float32 // the weight of all words, those that no span holds too
+	closest  float32 // the highest score of any span's own words
 	speakers []uint16
 	dates    []when.Range
 	end      int32 // the first hidden span
@@ -57,13 +59,15 @@ func (x *Index) plan(q Query) plan {
 		text = sentence.Clip(text, maxPrompt) + "\n" + strings.ToValidUTF8(text[len(text)-maxPrompt:], "")
 	}
 	found := terms.Of(text)
-	p := plan{speakers: x.speakers.named(text, found), dates: when.Find(text, q.Now), end: x.first[q.End], only: q.Only}
+	p := plan{speakers: x.speakers.named(text, found), end: x.first[q.End], only: q.Only}
 
-	weights := map[terms.Term]float32{}
+	weights, asks := map[terms.Term]float32{}, Asks(text)
 	for start, end := range sentence.All(text) {
 		weight := float32(1)
-		if Asks(text) && !Asks(text[start:end]) {
+		if asks && !Asks(text[start:end]) {
 			weight = x.Weights.Aside
+		} else {
+			p.dates = append(p.dates, when.Find(text[start:end], q.Now)...)
 		}
 		for _, t := range terms.Of(text[start:end]) {
 			if !smallTalk[t] {
@@ -71,7 +75,7 @@ func (x *Index) plan(q Query) plan {
 			}
 		}
 	}
-	if len(weights) <= followUp && Asks(text) {
+	if len(weights) <= followUp && asks {
 		for _, t := range terms.Of(sentence.Clip(q.Earlier, maxPrompt)) {
 			if !smallTalk[t] {
 				weights[t] = max(weights[t], x.Weights.Borrowed)
@@ -84,6 +88,7 @@ func (x *Index) plan(q Query) plan {
 		}
 	}
 
+	p.dates = p.dates[:min(len(p.dates), maxDates)]
 	for t, weight := range weights {
 		p.words = append(p.words, x.word(t, weight, p.end))
 	}

@@ -2,7 +2,7 @@ package rank
 
 // A span's score is a sum of evidence, times priors:
 //
-//	(words + neighbours + echo + episode + date) × speaker × origin × node
+//	(words + neighbours + echo + episode + date) × speaker × origin × place × news × node
 //
 // The evidence is scaled by the weight of the whole query, so a span that holds
 // every word of the prompt scores about 1 whatever the prompt's length, and a
@@ -45,6 +45,9 @@ type Weights struct {
 	Speaker float32 // said by someone whom the prompt names
 	Model   float32 // said by the assistant
 	Tool    float32 // written by a tool or a program
+	Later   float32 // not the opening of its message
+	Close   float32 // the share of the closest match's score from which the last three fade
+	News    float32 // for each doubling of the words that it brought into the session
 	Node    float32 // holds a rule, decision, fact or the like
 }
 
@@ -54,9 +57,9 @@ func DefaultWeights() Weights {
 	return Weights{
 		Length: 0.3,
 		Aside:  0.5, Borrowed: 0.5, Name: 0.2,
-		Answer: 0.5, Before: 0.2, After: 0.2, Fade: 0.6, Around: 0.3, Stranger: 0.2,
-		Echo: 0.15, Episode: 0.15, Date: 0.3,
-		Speaker: 2, Model: 0.5, Tool: 0.5, Node: 1.2,
+		Answer: 0.4, Before: 0.15, After: 0.3, Fade: 0.8, Around: 0.2, Stranger: 0.2,
+		Echo: 0.1, Episode: 0.15, Date: 0.3,
+		Speaker: 2, Model: 0.3, Tool: 0.5, Later: 0.5, Close: 0.5, News: 0.1, Node: 1.3,
 	}
 }
 
@@ -71,11 +74,13 @@ type Parts struct {
 
 	Speaker float32 `json:"speaker"`
 	Origin  float32 `json:"origin"`
+	Place   float32 `json:"place"`
+	News    float32 `json:"news"`
 	Node    float32 `json:"node"`
 }
 
 func (p Parts) score() float32 {
-	return (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Node
+	return (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
 }
 
 // String lists the parts that have an effect.
@@ -93,6 +98,8 @@ func (p Parts) String() string {
 	add("date %.2f", p.Date, 0)
 	add("speaker ×%.1f", p.Speaker, 1)
 	add("origin ×%.1f", p.Origin, 1)
+	add("place ×%.1f", p.Place, 1)
+	add("news ×%.1f", p.News, 1)
 	add("node ×%.1f", p.Node, 1)
 	return strings.Join(parts, ", ")
 }
@@ -100,7 +107,7 @@ func (p Parts) String() string {
 // priors returns the parts of a span's score that do not depend on its words.
 func (x *Index) priors(p *plan, span int32) Parts {
 	e, w := x.spans[span], &x.Weights
-	parts := Parts{Speaker: 1, Origin: 1, Node: 1}
+	parts := Parts{Speaker: 1, Origin: 1, Place: 1, News: 1 + w.News*float32(bits.Len8(e.news)), Node: 1}
 	if slices.Contains(p.speakers, e.speaker) {
 		parts.Speaker = w.Speaker
 	}
@@ -110,6 +117,16 @@ func (x *Index) priors(p *plan, span int32) Parts {
 		parts.Origin = w.Model
 	default:
 		parts.Origin = w.Tool
+	}
+	if e.origin != chat.Tool && span != x.first[e.message] {
+		parts.Place = w.Later
+	}
+	// The doubt about who spoke, and where, fades for the closest matches: the
+	// answer to "what did you suggest?" is deep in a message of the assistant's.
+	if near := x.scratch.spans[span].score / p.closest; near > w.Close {
+		trust := (near - w.Close) / (1 - w.Close)
+		parts.Origin += (1 - parts.Origin) * trust
+		parts.Place += (1 - parts.Place) * trust
 	}
 	if x.stated[e.message] {
 		parts.Node = w.Node

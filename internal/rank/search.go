@@ -78,10 +78,6 @@ func (x *Index) Search(q Query) []Hit {
 	x.echo(&p, seeds[:min(len(seeds), echoSources)])
 	echoes := x.best(&p, maxSeeds/2, func(m spanMatch) float32 { return m.echo })
 
-	var top float32 = 1 // a prompt that names only a time has no best match
-	if len(seeds) > 0 {
-		top = s.spans[seeds[0]].score
-	}
 	episodes := x.episodes(&p)
 	hits := make([]Hit, 0, 4*len(seeds))
 	consider := func(from, to int32) {
@@ -93,8 +89,8 @@ func (x *Index) Search(q Query) []Hit {
 			m.scored = true
 			at := int(x.spans[span].message)
 			parts := x.priors(&p, span)
-			parts.Words, parts.Echo = m.score, x.Weights.Echo*m.echo*top
-			parts.Episode = x.Weights.Episode * episodes[x.Gist.RowOf(at)] * top
+			parts.Words, parts.Echo = m.score, x.Weights.Echo*m.echo*p.closest
+			parts.Episode = x.Weights.Episode * episodes[x.Gist.RowOf(at)] * p.closest
 			if len(p.words) > 0 {
 				parts.Neighbours = x.neighbours(&p, span)
 			}
@@ -135,6 +131,7 @@ func (x *Index) match(p *plan) {
 	for _, span := range s.touched {
 		m, e := &s.spans[span], x.spans[span]
 		m.score /= p.mass * (1 + x.Weights.Length*(float32(e.length)/max(usual, 1)-1))
+		p.closest = max(p.closest, m.score)
 		whole := &s.messages[e.message]
 		whole.words |= m.words
 		whole.score = max(whole.score, m.score)
