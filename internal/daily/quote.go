@@ -1,0 +1,50 @@
+package daily
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"compressor/internal/sentence"
+)
+
+// markup matches what Markdown would not read as text in the middle of a line,
+// and the mark that would end a quote. An underscore within a word is text.
+var markup = regexp.MustCompile("[\\\\\"`*\\[~]|&[#A-Za-z]|[\\pL\\pN](?:_+[\\pL\\pN]+)+|_")
+
+// quote returns text on one line and in quotation marks. It renders as itself.
+func quote(text string) string {
+	text = markup.ReplaceAllStringFunc(oneLine(text), func(m string) string {
+		if len(m) > len("&a") {
+			return m
+		}
+		return `\` + m
+	})
+	// The host finds its own <!-- annotations --> even after a backslash.
+	return `"` + strings.ReplaceAll(text, "<", "&lt;") + `"`
+}
+
+// excerpt quotes the start of a text, up to limit bytes.
+func excerpt(text string, limit int) string {
+	text = strings.TrimSpace(text)
+	if head := sentence.Clip(text, limit); len(head) < len(text) {
+		text = head + " …"
+	}
+	return quote(text)
+}
+
+// path returns a file's name as code, or quoted if code cannot hold it.
+func path(name string) string {
+	if strings.ContainsAny(name, "`<") || name != oneLine(name) {
+		return quote(name)
+	}
+	return "`" + name + "`"
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+func sameWords(a, b string) bool {
+	return strings.EqualFold(strings.TrimRightFunc(a, unicode.IsPunct), strings.TrimRightFunc(b, unicode.IsPunct))
+}
