@@ -13,6 +13,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/extract"
+	"compressor/internal/secret"
 )
 
 // A Graph only grows. It is not safe for concurrent use.
@@ -28,8 +29,8 @@ type Graph struct {
 	into   map[int][]int          // edges that point at each message, oldest first
 	steps  steps
 
-	saved size // how much of the graph its store has
-	cut   bool // the store has rows past saved that must go
+	saved   size  // how much of the graph its store has
+	cut     bool  // the store has rows past saved that must go
 	changed []int // messages that differ from the store's
 }
 
@@ -45,6 +46,10 @@ type Message struct {
 	// Saved is the number of tokens that shrinking took off a tool result. Text
 	// is then the original, and Tokens the size of the host's copy.
 	Saved int
+
+	// Forgotten marks a message of which the user had some or all erased. The
+	// host's copy still has it, and so must never be sent.
+	Forgotten bool
 
 	// found holds the statements from Analyze until Append makes nodes of them.
 	found []extract.Statement
@@ -132,19 +137,23 @@ func (g *Graph) Append(m *Message) {
 	m.found = nil
 }
 
-// Refresh reports whether c is the message at an index, read from the host's
-// transcript again. If the host has since renamed it or cut its text, it takes
-// the new id and size and keeps its text.
-func (g *Graph) Refresh(at int, c chat.Message) bool {
+// Holds reports whether c is the message at an index, read from the host's
+// transcript again. The host may have renamed it, and cut a tool result's text.
+func (g *Graph) Holds(at int, c chat.Message) bool {
 	m := g.Messages[at]
-	if m.Role != c.Role || m.Time != c.Time || m.CallID != c.CallID || m.Role != chat.ToolResult && m.Tokens != c.Tokens {
+	if m.Role != c.Role || m.Time != c.Time || m.CallID != c.CallID {
 		return false
 	}
-	if m.ID != c.ID || m.Tokens != c.Tokens {
+	return m.Role == chat.ToolResult || m.Tokens == c.Tokens && (m.Forgotten || m.Text == c.Text || m.Text == secret.Mask(c.Text))
+}
+
+// Refresh gives the message at an index the id and size of c, the host's copy.
+// It keeps its text.
+func (g *Graph) Refresh(at int, c chat.Message) {
+	if m := g.Messages[at]; m.ID != c.ID || m.Tokens != c.Tokens {
 		m.ID, m.Tokens, m.Saved = c.ID, c.Tokens, max(m.Saved+m.Tokens-c.Tokens, 0)
 		g.changed = append(g.changed, at)
 	}
-	return true
 }
 
 // OfKind returns the indexes of the nodes of a kind, ended ones too, oldest

@@ -3,7 +3,7 @@ package graph
 // A message is stored as two blobs.
 //
 // The body is a zstd frame. It holds signed varints (role, origin, time,
-// failed, the counts of [Message.counts], the number of calls), then
+// failed, forgotten, the counts of [Message.counts], the number of calls), then
 // the strings of [Message.strings], each after its length as a varint.
 //
 // The spans are not compressed, as hashes do not shrink. Each is its start, its
@@ -35,7 +35,7 @@ func (m *Message) strings() []*string {
 }
 
 func encode(m *Message) (body, spans []byte) {
-	body = appendInts(make([]byte, 0, len(m.Text)+256), int64(m.Role), int64(m.Origin), m.Time, bit(m.Failed))
+	body = appendInts(make([]byte, 0, len(m.Text)+256), int64(m.Role), int64(m.Origin), m.Time, bit(m.Failed), bit(m.Forgotten))
 	for _, n := range m.counts() {
 		body = appendInts(body, int64(*n))
 	}
@@ -60,7 +60,7 @@ func decode(body []byte, spans string) (*Message, error) {
 	r := reader{rest: data}
 	m := &Message{}
 	m.Role, m.Origin, m.Time = chat.Role(r.int()), chat.Origin(r.int()), r.int()
-	m.Failed = r.int() != 0
+	m.Failed, m.Forgotten = r.int() != 0, r.int() != 0
 	for _, n := range m.counts() {
 		*n = int(r.int())
 	}

@@ -8,8 +8,11 @@ CREATE TABLE sessions (
   cursor       TEXT NOT NULL,
   position     INTEGER NOT NULL,
   revision     INTEGER NOT NULL,
-  updated      INTEGER NOT NULL
+  updated      INTEGER NOT NULL,
+  root         TEXT NOT NULL -- the first message's id and time, which a fork shares
 ) STRICT;
+
+CREATE INDEX sessions_by_root ON sessions (root);
 
 -- The key of a message, node or edge is its session's number times 2^32 plus
 -- its index, which keeps a session's rows together with no further index.
@@ -41,7 +44,8 @@ CREATE TABLE edges (
 ) STRICT;
 
 CREATE TABLE commits (
-  session INTEGER NOT NULL,
-  key     TEXT NOT NULL,
+  session  INTEGER NOT NULL,
+  key      TEXT NOT NULL,
+  revision INTEGER NOT NULL,
   PRIMARY KEY (session, key)
 ) STRICT, WITHOUT ROWID;

@@ -8,9 +8,17 @@ import (
 	"fmt"
 	"time"
 
+	"compressor/internal/chat"
 	"compressor/internal/db"
 	"compressor/internal/parallel"
 )
+
+// Format is the version of the schema and the records.
+const Format = 1
+
+// keptCommits is how many of a session's newest commit keys are remembered. The
+// host only repeats the last, and a repeated feed adds nothing anyway.
+const keptCommits = 64
 
 //go:embed schema.sql
 var schema string
@@ -65,6 +73,26 @@ func (s *Store) Heads(ctx context.Context) ([]Head, error) {
 
 // Head returns a session's head, which holds only the ID if it was never saved.
 func (s *Store) Head(ctx context.Context, id string) (Head, error) { return readHead(ctx, s, id) }
+
+// Source returns the session that one which opens with first was forked or
+// rewound from: the most recently saved that opens with the same entry.
+func (s *Store) Source(ctx context.Context, id string, first chat.Message) (Head, bool, error) {
+	heads, err := db.All(ctx, s, headFields,
+		"SELECT "+headColumns+" FROM sessions WHERE root = ? AND id <> ? ORDER BY updated DESC, number DESC LIMIT 1", rootOf(first), id)
+	if len(heads) == 0 || first.ID == "" || first.Time == 0 {
+		return Head{}, false, err
+	}
+	return heads[0], true, nil
+}
+
+func rootOf(first chat.Message) string { return fmt.Sprint(first.ID, "@", first.Time) }
+
+func (g *Graph) root() string {
+	if len(g.Messages) == 0 {
+		return ""
+	}
+	return rootOf(g.Messages[0].Message)
+}
 
 func readHead(ctx context.Context, q db.Querier, id string) (Head, error) {
 	heads, err := db.All(ctx, q, headFields, "SELECT "+headColumns+" FROM sessions WHERE id = ?", id)
@@ -140,15 +168,13 @@ func (s *Store) Save(ctx context.Context, head *Head, g *Graph, commit string) (
 	next := *head
 	next.Updated = time.Now().UnixMilli()
 	err = s.Update(ctx, func(tx *sql.Tx) error {
-		if err := saveHead(ctx, tx, &next); err != nil {
+		if err := saveHead(ctx, tx, &next, g.root()); err != nil {
 			return err
 		}
 		if commit != "" {
-			added, err := db.All(ctx, tx, db.Value[int], "INSERT OR IGNORE INTO commits VALUES (?, ?) RETURNING 1", next.Version.number, commit)
-			if err != nil {
+			if known, err = saveCommit(ctx, tx, next.Version, commit); err != nil {
 				return err
 			}
-			known = len(added) == 0
 		}
 		return saveRows(ctx, tx, next.Version, g, records)
 	})
@@ -161,17 +187,27 @@ func (s *Store) Save(ctx context.Context, head *Head, g *Graph, commit string) (
 
 // saveHead writes the head and gives it the next version, unless another
 // process has saved or deleted the session since h was read.
-func saveHead(ctx context.Context, tx *sql.Tx, h *Head) error {
+func saveHead(ctx context.Context, tx *sql.Tx, h *Head, root string) error {
 	was := h.Version
 	err := tx.QueryRowContext(ctx, `
-		INSERT INTO sessions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, 1, ?6)
-		ON CONFLICT DO UPDATE SET key = ?2, conversation = ?3, cursor = ?4, position = ?5, updated = ?6, revision = revision + 1
+		INSERT INTO sessions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, 1, ?6, ?7)
+		ON CONFLICT DO UPDATE SET key = ?2, conversation = ?3, cursor = ?4, position = ?5, updated = ?6, root = ?7, revision = revision + 1
 		RETURNING number, revision`,
-		h.ID, h.Key, h.Conversation, h.Cursor, h.Position, h.Updated).Scan(&h.Version.number, &h.Version.revision)
+		h.ID, h.Key, h.Conversation, h.Cursor, h.Position, h.Updated, root).Scan(&h.Version.number, &h.Version.revision)
 	if err == nil && (h.Version.revision != was.revision+1 || was.number != 0 && h.Version.number != was.number) {
 		return ErrStale
 	}
 	return err
+}
+
+func saveCommit(ctx context.Context, tx *sql.Tx, v Version, key string) (known bool, err error) {
+	added, err := db.All(ctx, tx, db.Value[int], "INSERT OR IGNORE INTO commits VALUES (?, ?, ?) RETURNING 1", v.number, key, v.revision)
+	if err != nil {
+		return false, err
+	}
+	_, err = tx.ExecContext(ctx, `DELETE FROM commits WHERE session = ?1 AND revision <=
+		(SELECT revision FROM commits WHERE session = ?1 ORDER BY revision DESC LIMIT 1 OFFSET ?2)`, v.number, keptCommits)
+	return len(added) == 0, err
 }
 
 func saveRows(ctx context.Context, tx *sql.Tx, v Version, g *Graph, records [][]any) error {
@@ -234,6 +270,17 @@ func deleteFrom(ctx context.Context, tx *sql.Tx, table string, v Version, first 
 
 // Delete removes a session, if it is there.
 func (s *Store) Delete(ctx context.Context, id string) error {
+	return s.clear(ctx, id, "DELETE FROM commits WHERE session = ?1; DELETE FROM sessions WHERE number = ?1")
+}
+
+// Drop removes a session's graph and keeps its names, so that it is read from
+// the start of the host's transcript when it is next used.
+func (s *Store) Drop(ctx context.Context, id string) error {
+	return s.clear(ctx, id, "UPDATE sessions SET cursor = '', position = 0, revision = revision + 1 WHERE number = ?1")
+}
+
+// clear removes a session's graph, and runs a statement on its number.
+func (s *Store) clear(ctx context.Context, id, then string) error {
 	ctx = context.WithoutCancel(ctx)
 	return s.Update(ctx, func(tx *sql.Tx) error {
 		head, err := readHead(ctx, tx, id)
@@ -245,7 +292,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 				return err
 			}
 		}
-		_, err = tx.ExecContext(ctx, "DELETE FROM commits WHERE session = ?1; DELETE FROM sessions WHERE number = ?1", head.Version.number)
+		_, err = tx.ExecContext(ctx, then, head.Version.number)
 		return err
 	})
 }

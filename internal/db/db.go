@@ -12,10 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Memory is the path of a database that never touches the disk.
@@ -24,11 +20,15 @@ const Memory = ":memory:"
 // ErrNewer reports a file that a later release wrote. The file is left untouched.
 var ErrNewer = errors.New("written by a newer compressor; upgrade the plugin to open it")
 
-// ErrDamaged marks stored bytes that do not decode.
-var ErrDamaged = errors.New("damaged")
+const pageSize = 8192
 
 // A DB is one connection to one file. It is safe for concurrent use.
-type DB struct{ *sql.DB }
+type DB struct {
+	*sql.DB
+	path   string
+	file   fs.FileInfo // nil in memory
+	format int
+}
 
 // Open opens or creates the database at path. Migration i takes the schema
 // from version i to i+1.
@@ -36,12 +36,19 @@ type DB struct{ *sql.DB }
 // A commit survives the death of the process. To survive that of the machine
 // too, it must go through [DB.Durably].
 func Open(ctx context.Context, path string, migrations ...string) (*DB, error) {
-	name := Memory
+	d, name := &DB{path: path, format: len(migrations)}, Memory
 	if path != Memory {
-		if err := create(path); err != nil {
+		err := create(path)
+		if err == nil {
+			err = CheckFormat(ctx, path, len(migrations))
+		}
+		if err == nil {
+			d.file, err = os.Stat(path)
+		}
+		if err != nil {
 			return nil, err
 		}
-		name = "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+		name = uri(path)
 	}
 	conn, err := sql.Open("sqlite", name+"?"+url.Values{
 		"_txlock": {"immediate"},
@@ -51,11 +58,47 @@ func Open(ctx context.Context, path string, migrations ...string) (*DB, error) {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
 	conn.SetMaxOpenConns(1)
-	d := &DB{conn}
+	d.DB = conn
 	if err := d.migrate(ctx, migrations); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), conn.Close())
 	}
 	return d, nil
+}
+
+func uri(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+}
+
+// CheckFormat returns [ErrNewer] if the file at path has a format above the
+// given one. It writes nothing, and leaves any other fault for [Open] to find.
+func CheckFormat(ctx context.Context, path string, format int) error {
+	mode := "?mode=ro"
+	if _, err := os.Stat(path + "-wal"); err != nil {
+		mode += "&immutable=1" // or SQLite would make a log
+	}
+	conn, err := sql.Open("sqlite", uri(path)+mode)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := version(ctx, conn, format); errors.Is(err, ErrNewer) {
+		return fmt.Errorf("open %s: %w", path, err)
+	}
+	return nil
+}
+
+// version returns a database's format, which must not be above the given one.
+func version(ctx context.Context, q Querier, format int) (int, error) {
+	found, err := All(ctx, q, Value[int], "PRAGMA user_version")
+	switch {
+	case err != nil:
+		return 0, err
+	case found[0] < 0:
+		return 0, fmt.Errorf("%w: format %d", ErrDamaged, found[0])
+	case found[0] > format:
+		return 0, fmt.Errorf("format %d is %w", found[0], ErrNewer)
+	}
+	return found[0], nil
 }
 
 // create makes the file first, as SQLite gives its log the file's own mode.
@@ -74,39 +117,54 @@ func create(path string) error {
 }
 
 func (d *DB) migrate(ctx context.Context, migrations []string) error {
-	var version int
-	if err := d.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+	from, err := version(ctx, d, d.format)
+	if err != nil {
 		return err
 	}
-	if version > len(migrations) {
-		return fmt.Errorf("format %d is %w", version, ErrNewer)
-	}
 	setup := "PRAGMA journal_mode = wal; PRAGMA synchronous = normal; PRAGMA wal_autocheckpoint = 256"
-	if version == 0 {
-		setup = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = full; " + setup
+	if from == 0 {
+		setup = fmt.Sprintf("PRAGMA page_size = %d; PRAGMA auto_vacuum = full; %s", pageSize, setup)
 	}
-	if _, err := d.ExecContext(ctx, setup); err != nil || version == len(migrations) {
+	if _, err := d.ExecContext(ctx, setup); err != nil || from == d.format {
 		return err
 	}
 	return d.Update(ctx, func(tx *sql.Tx) error {
 		// Another process may have migrated while this one waited for the lock.
-		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil || version >= len(migrations) {
+		from, err := version(ctx, tx, d.format)
+		if err != nil || from == d.format {
 			return err
 		}
-		steps := strings.Join(migrations[version:], ";")
-		_, err := tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", steps, len(migrations)))
+		_, err = tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", strings.Join(migrations[from:], ";"), d.format))
 		return err
 	})
 }
 
+// Replaced reports whether the file has been moved or removed since it was
+// opened. What is written to it from then on is lost.
+func (d *DB) Replaced() bool {
+	if d.file == nil {
+		return false
+	}
+	now, err := os.Stat(d.path)
+	return err != nil || !os.SameFile(d.file, now)
+}
+
 // Update runs fn in a transaction, which commits unless fn fails.
 func (d *DB) Update(ctx context.Context, fn func(*sql.Tx) error) error {
+	return d.update(ctx, d.BeginTx, fn)
+}
+
+func (d *DB) update(ctx context.Context, begin func(context.Context, *sql.TxOptions) (*sql.Tx, error), fn func(*sql.Tx) error) error {
 	// database/sql drops the connection of a cancelled transaction, and with it a database in memory.
-	tx, err := d.BeginTx(context.WithoutCancel(ctx), nil)
+	tx, err := begin(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // nothing is left to undo after a commit
+	// A newer release may have migrated the file while this one had it open.
+	if _, err := version(ctx, tx, d.format); err != nil {
+		return err
+	}
 	if err := fn(tx); err != nil {
 		return err
 	}
@@ -115,13 +173,16 @@ func (d *DB) Update(ctx context.Context, fn func(*sql.Tx) error) error {
 
 // Durably runs one statement and waits until the disk has it.
 func (d *DB) Durably(ctx context.Context, query string, args ...any) error {
+	ctx = context.WithoutCancel(ctx)
 	conn, err := d.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	ctx = context.WithoutCancel(ctx)
 	if _, err = conn.ExecContext(ctx, "PRAGMA synchronous = full"); err == nil {
-		_, err = conn.ExecContext(ctx, query, args...)
+		err = d.update(ctx, conn.BeginTx, func(tx *sql.Tx) error {
+			_, err := tx.ExecContext(ctx, query, args...)
+			return err
+		})
 	}
 	_, restore := conn.ExecContext(ctx, "PRAGMA synchronous = normal")
 	return errors.Join(err, restore, conn.Close())
@@ -144,8 +205,8 @@ func All[T any](ctx context.Context, q Querier, fields func(*T) []any, query str
 		row T
 	)
 	for into := fields(&row); rows.Next(); all = append(all, row) {
-		if err := rows.Scan(into...); err != nil {
-			return nil, err
+		if err := rows.Scan(into...); err != nil { // the tables are strict, so only damage changes a type
+			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
 	}
 	return all, rows.Err()
@@ -154,13 +215,10 @@ func All[T any](ctx context.Context, q Querier, fields func(*T) []any, query str
 // Value is the fields argument of [All] for a query of one column.
 func Value[T any](v *T) []any { return []any{v} }
 
-// Check returns an error for which [IsDamage] holds if the file is damaged.
-func (d *DB) Check(ctx context.Context) error {
-	var verdict string
-	if err := d.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict == "ok" {
-		return err
-	}
-	return fmt.Errorf("%w: %s", ErrDamaged, verdict)
+// Size returns the bytes that the database takes once its log is emptied.
+func (d *DB) Size(ctx context.Context) (size int64, err error) {
+	err = d.QueryRowContext(ctx, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size)
+	return size, err
 }
 
 // Scrub empties the write-ahead log, which still holds the bytes of deleted rows.
@@ -170,27 +228,4 @@ func (d *DB) Scrub(ctx context.Context) error {
 		return err
 	}
 	return errors.New("another process is reading the store, so its log still holds deleted text; try again")
-}
-
-// IsDamage reports whether err means that a file's content is broken.
-func IsDamage(err error) bool {
-	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		primary := e.Code() & 0xff
-		return primary == sqlite3.SQLITE_CORRUPT || primary == sqlite3.SQLITE_NOTADB
-	}
-	return errors.Is(err, ErrDamaged)
-}
-
-// Aside is in the name of every file that SetAside has moved.
-const Aside = ".damaged-"
-
-// SetAside renames a closed database and its log, so that a new one can take their place.
-func SetAside(path string, now time.Time) error {
-	aside := path + Aside + now.UTC().Format("20060102T150405.000")
-	for _, suffix := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"compressor/internal/chat"
@@ -10,6 +11,10 @@ import (
 	"compressor/internal/tokens"
 	"compressor/packer"
 )
+
+// ErrBehind reports a turn whose newest messages have not been taken in, so
+// that their size is unknown. Nothing was planned.
+var ErrBehind = errors.New("the host shows messages that its transcript has not given yet")
 
 // Host is the Gateway's side of a call.
 type Host struct {
@@ -59,6 +64,9 @@ func (e *Engine) Assemble(ctx context.Context, ref Ref, t Turn) (plan Plan, err 
 
 func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 	v := align(t.View, s.Graph.Messages)
+	if v.ahead && (t.Feed == nil || t.Feed.More) {
+		return Plan{}, ErrBehind
+	}
 	provider := ledger.Learn(t.Model, s.Graph.Messages[:v.end], s.turns)
 	system := 0
 	if t.System != "" {
@@ -70,11 +78,16 @@ func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 		return Plan{Tokens: system}, s.adopt(ctx, packer.Plan{}, ledger.Turn{Time: t.Now.UnixMilli(), Tokens: system, Budget: budget})
 	}
 
-	packed := s.Pack(s.epoch, packer.Request{
+	r := s.withoutForgotten(packer.Request{
 		First: v.first, End: v.end, Sizes: v.sizes, Lead: v.lead,
 		Prompt: secret.Mask(chat.Typed(t.Prompt)), Budget: budget - system, Now: t.Now,
 		Prices: provider.Prices, Handles: t.Recall, Further: t.Further,
 	})
+	packed := s.Pack(s.epoch, r)
+	if r.First > v.first && !packed.Rebuilt { // the history was rewritten, and only forgotten messages precede
+		r.Force = packer.Changed
+		packed = s.Pack(s.epoch, r)
+	}
 	seen := s.seen
 	if err := s.adopt(ctx, packed, ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + system, Budget: budget}); err != nil {
 		return Plan{}, err

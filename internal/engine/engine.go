@@ -9,17 +9,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
-	"compressor/graph"
-	"compressor/internal/db"
 	"compressor/internal/settings"
 )
-
-// idleTime is how long an unused session stays in memory.
-const idleTime = 15 * time.Minute
 
 // A Ref names one of the host's sessions.
 type Ref struct {
@@ -33,7 +27,7 @@ type Engine struct {
 	log *slog.Logger
 
 	mu     sync.Mutex
-	agents map[string]*agent // by folder; "" holds the ephemeral sessions of all
+	agents map[string]*agent // by folder
 	slots  map[Ref]*slot     // by Ref without its key
 
 	stop    context.CancelFunc
@@ -44,6 +38,7 @@ type Engine struct {
 type slot struct {
 	mu      sync.Mutex
 	session *session // nil until it is loaded
+	memory  *agent   // the stores of an ephemeral session, which go with its slot
 
 	// Guarded by the engine's lock.
 	users int
@@ -61,7 +56,7 @@ func New(cfg settings.Settings, log *slog.Logger) *Engine {
 			case <-ctx.Done():
 				return
 			case now := <-tick:
-				e.sweep(now)
+				e.sweep(ctx, now)
 			}
 		}
 	})
@@ -76,23 +71,20 @@ func (e *Engine) Close() error {
 	for _, a := range e.agents {
 		errs = append(errs, a.close())
 	}
+	for _, s := range e.slots {
+		errs = append(errs, s.memory.close())
+	}
 	return errors.Join(errs...)
 }
 
-// sweep lets idle sessions leave memory.
-func (e *Engine) sweep(now time.Time) {
+// agentAt returns the agent whose stores are in a folder.
+func (e *Engine) agentAt(dir string) *agent {
 	e.mu.Lock()
-	before := len(e.slots)
-	for ref, s := range e.slots {
-		if s.users == 0 && now.Sub(s.used) > idleTime {
-			delete(e.slots, ref)
-		}
+	defer e.mu.Unlock()
+	if e.agents[dir] == nil {
+		e.agents[dir] = &agent{dir: dir, log: e.log}
 	}
-	freed := len(e.slots) < before
-	e.mu.Unlock()
-	if freed {
-		debug.FreeOSMemory()
-	}
+	return e.agents[dir]
 }
 
 // hold waits for a session's turn, and runs fn on its slot and its agent.
@@ -100,26 +92,30 @@ func (e *Engine) hold(ctx context.Context, ref Ref, fn func(*agent, *slot) error
 	if ref.ID == "" {
 		return errors.New("the session has no id")
 	}
-	dir, name := e.agentDir(ref), ref
+	name := ref
 	name.Key = ""
 
 	e.mu.Lock()
-	if e.agents[dir] == nil {
-		e.agents[dir] = &agent{dir: dir, log: e.log}
+	s := e.slots[name]
+	if s == nil {
+		s = &slot{memory: &agent{log: e.log}}
+		e.slots[name] = s
 	}
-	if e.slots[name] == nil {
-		e.slots[name] = &slot{}
-	}
-	a, s := e.agents[dir], e.slots[name]
 	s.users++
 	e.mu.Unlock()
 
+	a := s.memory
+	if !ref.Ephemeral {
+		a = e.agentAt(e.agentDir(ref))
+	}
 	s.mu.Lock()
 	defer func() {
-		s.mu.Unlock()
 		e.mu.Lock()
-		s.users, s.used = s.users-1, time.Now()
+		if s.users, s.used = s.users-1, time.Now(); s.users == 0 && s.session == nil && s.memory.stores == nil {
+			delete(e.slots, name)
+		}
 		e.mu.Unlock()
+		s.mu.Unlock()
 	}()
 	if err := ctx.Err(); err != nil {
 		return err
@@ -132,35 +128,24 @@ func (e *Engine) hold(ctx context.Context, ref Ref, fn func(*agent, *slot) error
 // mended, fn runs again.
 func (e *Engine) with(ctx context.Context, ref Ref, fn func(*session) error) error {
 	return e.hold(ctx, ref, func(a *agent, slot *slot) error {
-		attempt := func() error {
-			return a.use(ctx, func(st *stores) error {
-				s := slot.session
-				slot.session = nil
-				s, err := e.refresh(ctx, st, ref, s)
-				if err != nil {
+		return a.retry(ctx, func(st *stores) error {
+			s := slot.session
+			slot.session = nil
+			s, err := e.refresh(ctx, st, ref, s)
+			if err != nil {
+				return err
+			}
+			err = fn(s)
+			if err != nil && !errors.Is(err, ErrCursor) && !errors.Is(err, ErrBehind) {
+				return err
+			}
+			if !ref.Ephemeral {
+				if err := s.heedTombstones(ctx); err != nil {
 					return err
 				}
-				if err = fn(s); err == nil || errors.Is(err, ErrCursor) {
-					slot.session = s
-				}
-				return err
-			})
-		}
-		err := attempt()
-		if errors.Is(err, graph.ErrStale) || db.IsDamage(err) {
-			err = attempt()
-		}
-		return err
-	})
-}
-
-// Delete removes all that is held of a session, from the files' bytes too.
-func (e *Engine) Delete(ctx context.Context, ref Ref) error {
-	return e.hold(ctx, ref, func(a *agent, slot *slot) error {
-		slot.session = nil
-		return a.use(ctx, func(st *stores) error {
-			id := storedID(ref)
-			return errors.Join(st.graphs.Delete(ctx, id), st.vault.Delete(ctx, id), st.graphs.Scrub(ctx), st.vault.Scrub(ctx))
+			}
+			slot.session = s
+			return err
 		})
 	})
 }

@@ -70,6 +70,9 @@ func (h *Health) measure(dir string) error {
 }
 
 func (h *Health) check(ctx context.Context, dir string) error {
+	if err := checkFormats(ctx, dir); err != nil {
+		return err
+	}
 	graphs, err := graph.Open(ctx, filepath.Join(dir, graphFile))
 	if err != nil {
 		return err

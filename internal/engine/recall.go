@@ -1,13 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"compressor/internal/sentence"
+	"compressor/graph"
+	"compressor/internal/chat"
 	"compressor/internal/vault"
 	"compressor/internal/when"
 	"compressor/packer"
@@ -18,6 +21,9 @@ const (
 	// a tool result in a small window.
 	pageBytes    = 12_000
 	searchTokens = 2500
+
+	maxLookupBytes = 4096
+	tooLong        = "That is too long to search for. Give at most 4,096 bytes."
 )
 
 // A Lookup is a use of the recall tool: a handle to open, or else a search.
@@ -31,22 +37,37 @@ type Lookup struct {
 	Since, Until       string // days, or times in words
 }
 
-// Recall answers a lookup from the session's own history. A lookup that makes
-// no sense gets an answer that says why, as its reader is a model.
+// Recall answers a lookup from the session's own history, and a search also from
+// the sessions that it may share. A lookup that makes no sense gets an answer
+// that says why, as its reader is a model.
 func (e *Engine) Recall(ctx context.Context, ref Ref, l Lookup) (text string, err error) {
+	if l.Handle != "" {
+		err = e.with(ctx, ref, func(s *session) error {
+			text, err = s.open(ctx, l)
+			return err
+		})
+		return text, err
+	}
+	search, fault := l.search()
+	if fault != "" {
+		return fault, nil
+	}
+	var shared []graph.Head
 	err = e.with(ctx, ref, func(s *session) error {
-		if l.Handle == "" {
-			text = s.search(l)
-			return nil
+		if text = s.Recall(search); e.cfg.ShareGraphByAgent && !ref.Ephemeral {
+			shared, err = s.shared(ctx)
 		}
-		text, err = s.open(ctx, l)
 		return err
 	})
-	return text, err
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(text+e.searchShared(ctx, ref, shared, search), "Nothing in this session's history matches."), nil
 }
 
-func (s *session) search(l Lookup) string {
-	search := packer.Search{Query: l.Query, Exact: l.Exact, File: l.File, Now: l.Now, Budget: searchTokens}
+// search returns the search that a lookup asks for, or what is wrong with it.
+func (l Lookup) search() (search packer.Search, fault string) {
+	search = packer.Search{Query: l.Query, Exact: l.Exact, File: l.File, Now: l.Now, Budget: searchTokens}
 	for _, bound := range []struct {
 		words string
 		set   func(when.Range)
@@ -54,19 +75,22 @@ func (s *session) search(l Lookup) string {
 		{l.Since, func(r when.Range) { search.From = r.From }},
 		{l.Until, func(r when.Range) { search.To = r.To }},
 	} {
+		if len(bound.words) > maxLookupBytes {
+			return search, tooLong
+		}
 		if ranges := when.Find(bound.words, l.Now); len(ranges) > 0 {
 			bound.set(ranges[0])
 		} else if bound.words != "" {
-			return fmt.Sprintf("%q is not a time that I know. Write a day as 2026-03-02.", bound.words)
+			return search, fmt.Sprintf("%q is not a time that I know. Write a day as 2026-03-02.", bound.words)
 		}
 	}
-	if l.Query+l.Exact+l.File+l.Since+l.Until == "" {
-		return "Give a query, exact text, a file, a time or a handle."
+	switch {
+	case l.Query+l.Exact+l.File+l.Since+l.Until == "":
+		fault = "Give a query, exact text, a file, a time or a handle."
+	case max(len(l.Query), len(l.Exact), len(l.File)) > maxLookupBytes:
+		fault = tooLong
 	}
-	if found := s.Recall(search); found != "" {
-		return found
-	}
-	return "Nothing in this session's history matches."
+	return search, fault
 }
 
 func (s *session) open(ctx context.Context, l Lookup) (string, error) {
@@ -79,6 +103,9 @@ func (s *session) open(ctx context.Context, l Lookup) (string, error) {
 	} else if n, err := strconv.Atoi(handle[1:]); err == nil && n >= 1 && n <= len(s.Graph.Messages) {
 		m, q := s.Graph.Messages[n-1], packer.Quoter{Graph: s.Graph, Zone: l.Now.Location()}
 		parts := []string{m.Text}
+		if m.Forgotten && m.Origin == chat.Noise {
+			return handle + " was forgotten at the user's wish.", nil
+		}
 		for _, call := range m.Calls {
 			parts = append(parts, "call "+call.Name+" "+call.Args)
 		}
@@ -102,13 +129,12 @@ func page(title, text string, l Lookup) string {
 		end := len(text)
 		if end > pageBytes {
 			if end = strings.LastIndexByte(text[:pageBytes], '\n') + 1; end == 0 {
-				end = len(sentence.Clip(text, pageBytes))
-			}
-			if end == 0 { // nothing but spaces
-				end = strings.LastIndexAny(text[:pageBytes], " \t\r") + 1
+				for end = pageBytes; end > pageBytes-utf8.UTFMax && !utf8.RuneStart(text[end]); {
+					end--
+				}
 			}
 		}
-		pages, text = append(pages, text[:max(end, 1)]), text[max(end, 1):]
+		pages, text = append(pages, text[:end]), text[end:]
 	}
 	n := max(l.Page, 1)
 	if n > len(pages) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"compressor/internal/ledger"
 	"compressor/internal/rank"
 	"compressor/internal/shrink"
+	"compressor/internal/tombstone"
 	"compressor/internal/vault"
 	"compressor/packer"
 )
@@ -20,25 +22,43 @@ type session struct {
 	epoch packer.Epoch
 	turns []ledger.Turn
 
+	tombstones tombstone.List // all of which have been applied
+
 	seen *shrink.Seen // what the model can see in this turn; nil until a result needs it
 }
 
 // refresh returns s if the store still has it so, and else loads the session.
 func (e *Engine) refresh(ctx context.Context, st *stores, ref Ref, s *session) (*session, error) {
-	if s != nil && s.stores == st {
+	if s != nil && s.stores == st && (ref.Key == "" || ref.Key == s.head.Key) {
 		head, err := st.graphs.Head(ctx, s.head.ID)
-		if err != nil || head.Version == s.head.Version {
-			return s, err
+		if err != nil {
+			return nil, err
+		}
+		if head.Version == s.head.Version {
+			return s, nil
 		}
 	}
-	head, g, err := st.graphs.Load(ctx, storedID(ref))
+	// Tombstones come first: one that is added later is then applied again rather than never.
+	head, err := st.graphs.Head(ctx, storedID(ref))
 	if err != nil {
 		return nil, err
 	}
-	if ref.Key != "" {
-		head.Key = ref.Key
+	s = &session{Session: packer.Session{Agent: ref.Agent, Settings: e.cfg}, stores: st}
+	key := cmp.Or(ref.Key, head.Key)
+	if ref.Ephemeral {
+		s.tombstones, err = e.storedTombstones(ctx, ref)
+	} else {
+		s.tombstones, err = st.vault.Tombstones(ctx, ref.ID, key)
 	}
-	s = &session{Session: packer.Session{Agent: ref.Agent, Settings: e.cfg}, stores: st, head: head}
+	if err != nil {
+		return nil, err
+	}
+	head, g, err := st.graphs.Load(ctx, head.ID)
+	if err != nil {
+		return nil, err
+	}
+	s.head = head
+	s.head.Key = key
 	s.setGraph(g)
 	return s, s.loadVault(ctx)
 }

@@ -46,7 +46,7 @@ func (s *session) shrink(ctx context.Context, a Arrival, lasting bool) (shrink.R
 	see(o.Seen, actions...)
 	result := shrink.Reduce(a.Text, o)
 	if result.Reducer != "" {
-		original.Saved = result.Before - result.After
+		original.Saved, original.Copy = result.Before-result.After, vault.Digest(0, result.Text)
 		if err := s.vault.Keep(ctx, s.scope(), original); err != nil {
 			return shrink.Result{}, err
 		}

@@ -32,6 +32,7 @@ type view struct {
 	first, end int   // the stretch of the graph that it covers
 	sizes      []int // see [packer.Request]
 	lead       int   // tokens of the host's own messages before first
+	ahead      bool  // it ends in talk that the graph lacks
 }
 
 // align matches from the newest message back. The graph may be ahead, by the
@@ -48,6 +49,7 @@ func align(shown []Shown, messages []*graph.Message) view {
 				break
 			}
 		}
+		v.ahead = v.ahead || v.end == unmatched && (role == chat.User || role == chat.Assistant)
 	}
 	if v.end == unmatched { // the host shows only a summary, or nothing at all
 		if len(shown) == 0 {
@@ -95,5 +97,24 @@ func (s *session) unseen() packer.Request {
 	for _, m := range s.Graph.Messages[r.First:] {
 		r.Sizes = append(r.Sizes, m.Tokens)
 	}
+	return s.withoutForgotten(r)
+}
+
+// withoutForgotten narrows a request to the messages after the last that was
+// forgotten, as the host's copies still have what ours lack. It asks for a
+// rebuild if the epoch sends an earlier one, or has been voided.
+func (s *session) withoutForgotten(r packer.Request) packer.Request {
+	messages, after := s.Graph.Messages, r.End
+	for after > r.First && !messages[after-1].Forgotten {
+		after--
+	}
+	// The host merges a user's messages, so the next may carry the forgotten one.
+	for after > r.First && after < r.End && messages[after-1].Role == chat.User && messages[after].Role == chat.User {
+		after++
+	}
+	if after > max(r.First, s.epoch.Tail) || s.epoch.Rebuilt && s.epoch.At == 0 && r.End > 0 {
+		r.Force = packer.Changed
+	}
+	r.First, r.Sizes = after, r.Sizes[after-r.First:]
 	return r
 }

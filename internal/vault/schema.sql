@@ -9,10 +9,9 @@ CREATE TABLE originals (
   time         INTEGER NOT NULL,
   saved        INTEGER NOT NULL,
   text         BLOB NOT NULL, -- zstd
+  copy         TEXT NOT NULL, -- a digest of what the host has instead
   UNIQUE (session, conversation, handle)
 ) STRICT;
-
-CREATE INDEX originals_by_call ON originals (call_id);
 
 CREATE TABLE epochs (
   session      TEXT NOT NULL,
@@ -29,8 +28,8 @@ CREATE TABLE turns (
   tokens       INTEGER NOT NULL,
   budget       INTEGER NOT NULL,
   rebuild      TEXT NOT NULL,
-  PRIMARY KEY (session, conversation, at)
-) STRICT, WITHOUT ROWID;
+  UNIQUE (session, conversation, at)
+) STRICT;
 
 CREATE TABLE blocks (
   session      TEXT NOT NULL,
@@ -48,3 +47,16 @@ CREATE TABLE pins (
   text         TEXT NOT NULL,
   UNIQUE (session, conversation, text)
 ) STRICT;
+
+CREATE TABLE tombstones (
+  subject TEXT NOT NULL,
+  since   INTEGER NOT NULL,
+  until   INTEGER NOT NULL,
+  phrase  BLOB
+) STRICT;
+
+-- Indexes come last, where VACUUM puts them: salvage counts on each table's
+-- root page staying in its place.
+
+CREATE INDEX originals_by_call ON originals (call_id);
+CREATE INDEX tombstones_by_subject ON tombstones (subject);

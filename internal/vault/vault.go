@@ -1,5 +1,5 @@
 // Package vault stores what the host's transcript cannot give back: the
-// originals of shrunk results, pins, and epochs with their turns.
+// originals of shrunk results, pins, epochs with their turns, and tombstones.
 //
 // It is a file apart from the graph's, so that a graph can be dropped or
 // rebuilt without risk to the only copy of anything.
@@ -9,9 +9,13 @@ import (
 	"context"
 	"database/sql"
 	_ "embed"
+	"time"
 
 	"compressor/internal/db"
 )
+
+// Format is the version of the schema.
+const Format = 1
 
 //go:embed schema.sql
 var schema string
@@ -34,13 +38,31 @@ func Open(ctx context.Context, path string) (*Vault, error) {
 	return &Vault{d}, nil
 }
 
+// Salvage sets the closed, damaged vault at path aside, and puts in its place
+// one with all that can still be read.
+func Salvage(ctx context.Context, path string, now time.Time) error {
+	return db.Salvage(ctx, path, now, schema)
+}
+
+// SessionIDs lists the sessions that it holds anything of.
+func (v *Vault) SessionIDs(ctx context.Context) ([]string, error) {
+	return db.All(ctx, v, db.Value[string],
+		"SELECT session FROM originals UNION SELECT session FROM pins UNION SELECT session FROM epochs UNION SELECT session FROM turns")
+}
+
+// InheritPins gives a conversation the pins of another, less those of messages past the first n.
+func (v *Vault) InheritPins(ctx context.Context, s, from Scope, n int) error {
+	return v.Durably(ctx, "INSERT OR IGNORE INTO pins SELECT ?3, ?4, time, message, text FROM pins"+inScope+" AND message <= ?5 ORDER BY rowid",
+		from.Session, from.Conversation, s.Session, s.Conversation, n)
+}
+
 // Reset drops what a session's earlier conversations left, but for their
 // originals, to which the host's transcript still refers.
 func (v *Vault) Reset(ctx context.Context, s Scope) error {
 	return v.delete(ctx, []string{"epochs", "turns", "blocks", "pins"}, " WHERE session = ? AND conversation <> ?", s.Session, s.Conversation)
 }
 
-// Delete removes all of a session.
+// Delete removes all of a session but its tombstones.
 func (v *Vault) Delete(ctx context.Context, session string) error {
 	return v.delete(ctx, []string{"epochs", "turns", "blocks", "pins", "originals"}, " WHERE session = ?", session)
 }

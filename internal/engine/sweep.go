@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"time"
+)
+
+// idleTime is how long an unused session stays in memory.
+const idleTime = 15 * time.Minute
+
+// sweep lets idle sessions leave memory, and holds each open store to its cap.
+func (e *Engine) sweep(ctx context.Context, now time.Time) {
+	var errs []error
+	e.mu.Lock()
+	before := len(e.slots)
+	for ref, s := range e.slots {
+		if s.users == 0 && now.Sub(s.used) > idleTime {
+			delete(e.slots, ref)
+			errs = append(errs, s.memory.close())
+		}
+	}
+	freed, agents := len(e.slots) < before, slices.Collect(maps.Values(e.agents))
+	e.mu.Unlock()
+	if freed {
+		debug.FreeOSMemory()
+	}
+	for _, a := range agents {
+		if a.isOpen() {
+			errs = append(errs, a.use(ctx, func(st *stores) error { return st.trim(ctx, int64(e.cfg.MaxStoreMB)*1e6, now) }))
+		}
+	}
+	if err := errors.Join(errs...); err != nil && ctx.Err() == nil {
+		e.log.Warn("tidying the stores", "error", err)
+	}
+}
+
+func (a *agent) isOpen() bool {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	return a.stores != nil && !a.stores.replaced()
+}
+
+// trim drops the graphs of idle sessions, oldest first, until the stores take
+// at most limit bytes. It leaves the vault alone, and any session without a
+// cursor, as that did not come from the host's transcript.
+func (st *stores) trim(ctx context.Context, limit int64, now time.Time) error {
+	over := func() (bool, error) {
+		graphs, graphsErr := st.graphs.Size(ctx)
+		vault, vaultErr := st.vault.Size(ctx)
+		err := errors.Join(graphsErr, vaultErr)
+		return err == nil && graphs+vault > limit, err
+	}
+	if over, err := over(); !over {
+		return err
+	}
+	heads, err := st.graphs.Heads(ctx)
+	if err != nil {
+		return err
+	}
+	for _, head := range slices.Backward(heads) {
+		if head.Cursor == "" || now.Sub(time.UnixMilli(head.Updated)) <= idleTime {
+			continue
+		}
+		if err := st.graphs.Drop(ctx, head.ID); err != nil {
+			return err
+		}
+		if over, err := over(); !over {
+			return err
+		}
+	}
+	return nil
+}
