@@ -28,12 +28,11 @@ type checkpoint struct {
 	Quoter
 
 	rules, hot                            []string
-	files, commands, notes, asked, quoted []string // under [TYPED]
-	recent                                []string
+	files, commands, notes, asked, quoted []string       // under [TYPED]
+	recent                                map[int]string // by message
 
 	tail  int          // the first message that is sent whole
 	whole map[int]bool // messages that it quotes whole
-	recentAt map[int]bool // messages under [RECENT]
 	noted map[int]bool // nodes that it quotes
 	kept  Kept
 }
@@ -41,7 +40,7 @@ type checkpoint struct {
 // rebuild starts an epoch whose checkpoint and tail take about allowance
 // tokens. Rules and the newest exchange may take more, up to the budget.
 func (p *pack) rebuild(allowance int) Epoch {
-	c := &checkpoint{pack: p, Quoter: p.quoter(), tail: p.End, whole: map[int]bool{}, recentAt: map[int]bool{}, noted: map[int]bool{}}
+	c := &checkpoint{pack: p, Quoter: p.quoter(), tail: p.End, whole: map[int]bool{}, recent: map[int]string{}, noted: map[int]bool{}}
 	e := Epoch{Rebuilt: true, At: p.End, Tail: p.End, Allowance: allowance, Mark: p.mark(p.End), Handles: p.Request.Handles}
 	state := c.state(e.Mark)
 	room := purse(p.Budget - chat.Framing)
@@ -52,22 +51,21 @@ func (p *pack) rebuild(allowance int) Epoch {
 	room.spend(rulesShare(p.Budget), c.addRules)
 	before := room
 	c.keepNewest(&room)
-	first := c.lastExchanges(1)
-	room.spend(max(allowance/2, int(room)/8), func(r *purse) { c.addRecent(r, first, false) })
+	room.spend(min(p.Settings.KeepRecentTokens, allowance/4)-int(before-room), c.growTail)
+	room.spend(max(allowance/4, int(room)/8), c.addLastPrompt)
 	if c.Focus != "" {
 		room.spend(min(p.Settings.ForwardBudget, allowance/4), c.addFocus)
 	}
 
 	room = min(room, purse(allowance)-(before-room))
-	tail := min(p.Settings.KeepRecentTokens, allowance/4) - c.tailSize()
-	room.spend(tail, c.growTail)
 	room.spend(int(room), c.addHotSet)
-	room.spend(int(float64(room)*t("recent", 0.5)), func(r *purse) { c.addRecent(r, c.lastExchanges(wholeExchanges), true) })
+	room.spend(int(room)/2, c.addRecent)
 	room.spend(int(room), c.addTyped)
 
 	e.Checkpoint = state + c.String()
 	e.Tokens = tokens.Count(e.Checkpoint) + chat.Framing
 	e.Tail, e.Kept = c.tail, c.kept
+	e.Opening = p.size(e)
 	for _, at := range slices.Sorted(maps.Keys(c.whole)) {
 		for n, to := p.Index.Spans(at); n < to; n++ {
 			e.Quoted = append(e.Quoted, n)
@@ -89,13 +87,14 @@ func (c *checkpoint) state(mark uint32) string {
 // addTyped fills the working set. Each part passes on what it leaves, so where
 // a session has no files their share goes to the conversation.
 func (c *checkpoint) addTyped(room *purse) {
-	whole := float64(*room)
+	const timelineShare, notesShare, commandsShare = 7, 3, 4 // percent
+	whole := int(*room)
 	timeline := c.newTimeline()
-	room.spend(int(whole*t("tl", 0.1)), timeline.add)
-	room.spend(int(whole*t("notes", 0.04)), c.addNotes)
-	room.spend(int(whole*t("cmds", 0.07)), c.addCommands)
+	room.spend(whole*timelineShare/100, timeline.add)
+	room.spend(whole*notesShare/100, c.addNotes)
+	room.spend(whole*commandsShare/100, c.addCommands)
 	c.addFiles(room)
-	room.spend(int(*room), timeline.add)
+	room.spend(c.between(int(*room), 0), timeline.add)
 	slices.Reverse(c.asked)
 }
 
@@ -103,14 +102,14 @@ func (c *checkpoint) addTyped(room *purse) {
 func (c *checkpoint) String() string {
 	var b strings.Builder
 	section := func(heading string, parts ...[]string) {
-		if lines := slices.Concat(parts...); len(lines) > 0 {
-			b.WriteString(heading + strings.Join(lines, ""))
+		if text := strings.Join(slices.Concat(parts...), ""); text != "" {
+			b.WriteString(heading + text)
 		}
 	}
 	section(rulesHeading, c.rules)
 	section(hotHeading, c.hot)
 	section(typedHeading, c.asked, c.notes, c.files, c.commands, c.quoted)
-	section(recentHeading, c.recent)
+	section(recentHeading, []string{c.recentText()})
 	return b.String() + endLine
 }
 

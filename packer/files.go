@@ -73,9 +73,11 @@ func (p *pack) ledgerLine(file string) string {
 // addFiles lists the files with the names in play in each, and exact lines of
 // those that are being worked on.
 func (c *checkpoint) addFiles(room *purse) {
-	whole := float64(*room)
+	const ledgerShare, excerptsShare = 20, 50 // percent; names get the rest
+	const excerpted = 12                      // files
+	whole := int(*room)
 	var files, lines []string
-	room.spend(int(whole*t("ledger", 0.25)), func(room *purse) {
+	room.spend(whole*ledgerShare/100, func(room *purse) {
 		for _, file := range c.recentPaths(c.g.Steps(0, c.End), maxFiles) {
 			line := c.ledgerLine(file)
 			if !room.buy(line + ";\n") {
@@ -85,9 +87,9 @@ func (c *checkpoint) addFiles(room *purse) {
 		}
 	})
 	var excerpts map[string]string
-	room.spend(int(whole*t("excerpt", 0.4)), func(room *purse) { excerpts = c.excerpts(files[:min(len(files), int(t("xfiles", 6)))], c.tail, room) })
+	room.spend(whole*excerptsShare/100, func(room *purse) { excerpts = c.excerpts(files[:min(len(files), excerpted)], c.tail, room) })
 
-	shown := slices.Concat(c.rules, c.hot, c.asked, c.notes, c.commands, c.recent, lines)
+	shown := slices.Concat(c.rules, c.hot, c.asked, c.notes, c.commands, inOrder(c.recent), lines)
 	for _, file := range files {
 		shown = append(shown, excerpts[file])
 	}
@@ -109,16 +111,28 @@ func (c *checkpoint) addFiles(room *purse) {
 	c.kept.Files = len(files)
 }
 
+// namedFiles returns the words of a prompt that could be a file's name.
+func namedFiles(prompt string) map[string]bool {
+	named := map[string]bool{}
+	for name := range namesIn(prompt) {
+		if path.Ext(name) != "" {
+			named[path.Base(name)] = true
+		}
+	}
+	return named
+}
+
 // filesOfOlderWork returns the ledger's lines and excerpts for work that the
 // prompt returns to and the epoch does not show: the files that it names, and
 // those that were changed for the request that matches it best.
 func (p *pack) filesOfOlderWork(e Epoch, hits []rank.Hit, room *purse) string {
 	const mostFiles, mostHits = 3, 3
 	var files []string
-	if strings.Contains(p.Prompt, ".") {
-		for _, file := range p.recentPaths(p.g.Steps(0, e.Tail), maxFiles) {
-			if base := path.Base(file); path.Ext(base) != "" && strings.Contains(p.Prompt, base) {
-				files = append(files, file)
+	if named := namedFiles(p.Prompt); len(named) > 0 {
+		steps := p.g.Steps(0, e.Tail)
+		for i := len(steps) - 1; i >= max(len(steps)-horizon, 0); i-- {
+			if s := &steps[i]; s.Op != tools.Search && named[path.Base(s.Path)] && !slices.Contains(files, s.Path) {
+				files = append(files, s.Path)
 			}
 		}
 	}

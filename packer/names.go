@@ -22,6 +22,24 @@ const (
 // Lengths of a name, in bytes. A shorter one is easily guessed.
 const minName, maxName = 6, 160
 
+// What a name scores in a message, by where it stands.
+const (
+	writtenWeight = 4   // in a person's or the agent's own words and calls
+	outputWeight  = 1   // in a tool's output
+	fileWeight    = 0.5 // in a file that was read
+	repeatWeight  = 0.2 // of those, each further time in one message
+)
+
+// scanBytes is how much of the newest history is searched for names.
+const scanBytes = 1_200_000
+
+// freshness falls from 1 with a message's age. It falls slowly, as an agent
+// often returns to what it did hundreds of messages ago.
+func (p *pack) freshness(at int) float64 {
+	const scale, power = 20, 0.7 // scale is in messages
+	return math.Pow(1+float64(p.End-at)/scale, -power)
+}
+
 // A candidate is a name with its claim to a place.
 type candidate struct {
 	name   string
@@ -53,16 +71,16 @@ func (c *checkpoint) names(files, shown []string, room *purse) map[string][]stri
 			if n.last != at {
 				n.score, n.last = n.score+weight, at
 			} else {
-				n.score += weight * t("again", 0.05)
+				n.score += weight * repeatWeight
 			}
 			if file != "" && weight > n.weight {
 				n.file, n.weight = file, weight
 			}
 		}
 	}
-	budget := int(t("scan", 600000))
+	budget := scanBytes
 	for at := c.End - 1; at >= 0 && budget > 0; at-- {
-		fresh := math.Pow(1+float64(c.End-at)/t("tau", 20), -t("pow", 1))
+		fresh := c.freshness(at)
 		for text, source := range c.texts(at) {
 			text = text[:min(len(text), budget)]
 			budget -= len(text)
@@ -85,9 +103,6 @@ func (c *checkpoint) names(files, shown []string, room *purse) map[string][]stri
 		hide(text)
 	}
 
-	for _, n := range order {
-		n.score /= math.Pow(float64(len(n.name)+4), t("nlen", 1))
-	}
 	slices.SortStableFunc(order, func(a, b *candidate) int { return cmp.Compare(b.score, a.score) })
 	groups := map[string][]string{}
 	for _, n := range order {
@@ -121,18 +136,18 @@ type source struct {
 func (p *pack) texts(at int) iter.Seq2[string, source] {
 	return func(yield func(string, source) bool) {
 		m := p.g.Messages[at]
-		from := source{weight: t("wsaid", 2)}
+		from := source{weight: writtenWeight}
 		if m.Role == chat.ToolResult {
-			from.weight = t("wout", 1)
+			from.weight = outputWeight
 			if step, ok := p.g.StepOf(at); ok && step.Op == tools.Read {
-				from = source{step.Path, t("wread", 1)}
+				from = source{step.Path, fileWeight}
 			}
 		}
 		if m.Origin == chat.Noise || !yield(m.Text, from) {
 			return
 		}
 		for _, call := range m.Calls {
-			from := source{tools.Of(call.Name, call.Args)[0].Path, t("wcall", 3)}
+			from := source{tools.Of(call.Name, call.Args)[0].Path, writtenWeight}
 			if !eachString(gjson.Parse(call.Args), 0, func(s string) bool { return yield(s, from) }) {
 				return
 			}

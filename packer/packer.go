@@ -51,6 +51,7 @@ type Epoch struct {
 	Tail       int     // the first message that is sent whole
 	Quoted     []int   // spans that the checkpoint holds
 	Allowance  int     // tokens that the budget left for it and its tail
+	Opening    int     // tokens that they took
 	Mark       uint32  // of message At-1, by which a rewritten history is noticed
 	Handles    bool    // it offers handles
 	Kept       Kept    // what it holds

@@ -31,6 +31,20 @@ const (
 	Changed    Reason = "changed" // the owner changed what is remembered, or the recall tool went
 )
 
+// The planner's constants, chosen on the yardstick (docs/cost.md).
+const (
+	// shortSession is the size up to which a session passes through untouched.
+	shortSession = 20_000
+	// minExcess is the share by which the history must exceed a new epoch.
+	minExcess = 0.25
+	// patience is the share of a rebuild's price that carrying must reach. It is
+	// below 1 because the excess keeps growing after the point of balance.
+	patience = 0.6
+	// talkPercent of the working set is what a session without tools gets. More
+	// of its past verbatim would cost more than recalling it when asked.
+	talkPercent = 65
+)
+
 // plan returns the reason to rebuild now, if there is one.
 func (p *pack) plan(e Epoch) Reason {
 	size := p.size(e)
@@ -52,13 +66,16 @@ func (p *pack) plan(e Epoch) Reason {
 	}
 
 	target := p.allowance(p.rankedShare())
-	if !e.Rebuilt && size < int(t("pass", 24000)) || float64(size) < t("gain", 1.25)*float64(target) {
+	if e.Rebuilt { // the next checkpoint is likely to be the size of the last
+		target = max(e.Opening, target*2/3)
+	}
+	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) {
 		return ""
 	}
 	if !p.Prices.Cached() || p.idle() > p.Prices.Lifetime {
 		return Expired
 	}
-	if p.carried(e, size, target)*p.Prices.Read >= t("rent", 1)*float64(target)*(p.Prices.Write-p.Prices.Read) {
+	if p.carried(e, size, target)*p.Prices.Read >= patience*float64(target)*(p.Prices.Write-p.Prices.Read) {
 		return Priced
 	}
 	return ""
@@ -128,8 +145,17 @@ func (p *pack) allowance(reserve int) int {
 	return max(min(p.fullAllowance(), (p.Budget-reserve)*6/10), 0)
 }
 
+// between returns talk for a session of talk alone, work for one in which the
+// agent is busy with tools, and a value between them for a mix.
+func (p *pack) between(talk, work int) int {
+	const recent, busy = 200, 40 // messages, and the steps among them that make a session busy
+	steps := min(len(p.g.Steps(max(p.End-recent, 0), p.End)), busy)
+	return talk + (work-talk)*steps/busy
+}
+
 // fullAllowance is the allowance where the budget is no object.
 func (p *pack) fullAllowance() int {
 	const charsPerToken = 2 // with the labels
-	return p.Settings.WorkingSetTokens + p.Settings.KeepRecentTokens + p.Settings.HotSetMaxChars/charsPerToken
+	set := p.Settings.WorkingSetTokens
+	return p.between(set*talkPercent/100, set) + p.Settings.KeepRecentTokens + p.Settings.HotSetMaxChars/charsPerToken
 }

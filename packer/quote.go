@@ -158,6 +158,3 @@ func (p *purse) spend(limit int, fn func(*purse)) {
 	fn(&part)
 	*p += part
 }
-
-// refund takes back a line that was bought.
-func (p *purse) refund(text string) { *p += purse(tokens.Count(text)) }

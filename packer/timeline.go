@@ -18,7 +18,7 @@ const (
 // A timeline lists what was asked and how it ended, from the newest exchange
 // back. Short prompts stay word for word, since no cue finds every rule.
 //
-//	* Asked: 2026-03-03 #12 "move sessions off the cookie" -> "Done; 14 tests pass."
+//   - Asked: 2026-03-03 #12 "move sessions off the cookie" -> "Done; 14 tests pass."
 type timeline struct {
 	*checkpoint
 	end int // exchanges from here on are listed
@@ -61,7 +61,7 @@ func (t *timeline) line(prompt int) (line string, whole []int) {
 	}
 	answer, worked := t.answer(prompt)
 	switch m := t.g.Messages[prompt]; {
-	case t.recentAt[prompt]:
+	case t.recent[prompt] != "":
 		return "", nil
 	case m.Origin.Person() && len(m.Spans) > 0:
 		who := ""
@@ -76,7 +76,7 @@ func (t *timeline) line(prompt int) (line string, whole []int) {
 		if answer >= 0 && (worked || len(t.asked) < freshOutcomes || len(t.g.Messages[answer].Text) <= outcome) {
 			line += " -> " + quote(answer, outcome)
 		}
-	case answer >= 0 && !t.recentAt[answer]: // to cron, a heartbeat or a subagent's report
+	case answer >= 0 && t.recent[answer] == "": // to cron, a heartbeat or a subagent's report
 		line = fmt.Sprintf("* Reported: %s%s assistant %s", t.Day(answer), t.handle(answer), quote(answer, outcome))
 	default:
 		return "", nil

@@ -1,0 +1,202 @@
+package packer
+
+// An agent edits by quoting the lines that it replaces, so it needs them exact
+// and current. The steps on a file are played over what is known of it:
+//
+//	read 10-12            10 a   11 b   12 c
+//	edit "b" to "x\ny"    10 a   11 x   12 y   13 c
+//
+// Each line has a heat: how likely the next edit is to touch it. The hottest
+// runs of lines are quoted. Where a change cannot be placed, the lines that it
+// may have touched are dropped, as a stale excerpt is worse than none.
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"compressor/graph"
+	"compressor/internal/tools"
+)
+
+// A line is what is known of one line of a file.
+type line struct {
+	text   string
+	number int // from 1; 0 if only an edit has shown it
+	heat   float64
+	seen   int  // the message that last showed it
+	joined bool // it follows the line before it in the list
+}
+
+// A file is its known lines: those with numbers in order, then loose runs.
+type file []line
+
+// The heat that a step gives a line, where a line just edited gets 1.
+const (
+	writtenHeat         = 0.5
+	readHeat, readLines = 0.4, 150 // halved for a read of so many lines
+	nearHeat, nearLines = 0.5, 2   // beside an edit; halved at this distance
+	fileHeat            = 0.02     // anywhere in an edited file
+	keptHeat            = 0.5      // of a line's heat, for the lines that replace it
+)
+
+// maxPlayed bounds the steps that are played on a file.
+const maxPlayed = 60
+
+// play returns what the session knows of a file at its end.
+func (p *pack) play(name string) file {
+	touches := p.g.Touches(name, p.End)
+	touches = touches[max(len(touches)-maxPlayed, 0):]
+	if len(touches) == 0 {
+		return nil
+	}
+	since := touches[0].Call
+	for _, s := range p.g.Steps(since, p.End) {
+		if s.Op == tools.Run && mayChange(s.Target, name) {
+			since = s.Call
+		}
+	}
+	var f file
+	for _, s := range touches {
+		if s.Call < since || s.Result == graph.NoResult || s.Result >= p.End {
+			continue
+		}
+		fresh := p.freshness(s.Call)
+		switch {
+		case s.Failed:
+		case s.Op == tools.Read:
+			f = f.read(s, p.g.Messages[s.Result].Text, fresh)
+		case s.Op == tools.Create:
+			f = run(s.Changes[0].New, 1, fresh*writtenHeat, s.Call)
+		case s.Op == tools.Delete:
+			f = nil
+		case s.Op == tools.Edit:
+			for _, change := range s.Changes {
+				f = f.edit(change, fresh, s.Call)
+			}
+		}
+	}
+	return f
+}
+
+// mayChange reports whether a command may have rewritten a file.
+func mayChange(command, name string) bool {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(command, w) })
+	}
+	return has("git reset --hard", "git stash", "git pull", "git merge ", "git rebase", "git switch") ||
+		strings.Contains(command, path.Base(name)) && has("sed -i", "perl -", "tee ", "> ", "mv ", "rm ", "cp ", "git checkout", "git restore")
+}
+
+// run returns the lines of text, numbered from first unless that is 0.
+func run(text string, first int, heat float64, seen int) file {
+	var f file
+	for i, text := range strings.Split(text, "\n") {
+		f = append(f, line{text: text, heat: heat, seen: seen, joined: i > 0})
+		if first > 0 {
+			f[i].number = first + i
+		}
+	}
+	return f
+}
+
+// read lays the result of a read over the known lines, which keep their heat.
+func (f file) read(s graph.Step, result string, fresh float64) file {
+	got := run(result, s.Offset, 0, s.Result)
+	if first, _ := tools.Source(got[0].text); first > 0 {
+		for i := range got {
+			if got[i].number, got[i].text = tools.Source(got[i].text); got[i].number != first+i {
+				got = got[:i] // the tool's own remarks follow
+				break
+			}
+		}
+	} else if n := len(got) - 1; n > 1 && got[n-1].text == "" && strings.Contains(got[n].text, "offset=") { // how to read on
+		got = got[:n-1]
+	}
+	// The agent reads a part because it cares about it; the smaller, the more.
+	heat := fresh * readHeat / (1 + float64(len(got))/readLines)
+	before := make(map[string]float64, len(f))
+	for _, l := range f {
+		if len(l.text) >= minName*3 { // a brace does not identify a place
+			before[l.text] = l.heat
+		}
+	}
+	shows := make(map[string]bool, len(got))
+	for i, l := range got {
+		got[i].heat, shows[l.text] = heat+before[l.text], true
+	}
+	first, last := got[0].number, got[len(got)-1].number
+	var head, rest file
+	for _, l := range f {
+		switch {
+		case l.number > 0 && l.number < first:
+			head = append(head, l)
+		case l.number > last && s.Partial, l.number == 0 && s.Partial && !shows[l.text]:
+			l.joined = l.joined && len(rest) > 0 && (l.number == 0) == (rest[len(rest)-1].number == 0)
+			rest = append(rest, l)
+		}
+	}
+	got[0].joined = len(head) > 0 && head[len(head)-1].number == first-1
+	return slices.Concat(head, got, rest)
+}
+
+// edit applies a replacement, and warms the lines around it.
+func (f file) edit(c tools.Change, fresh float64, seen int) file {
+	old := strings.Split(c.Old, "\n")
+	at, column := f.find(old)
+	if at < 0 {
+		gone := func(l line) bool {
+			return len(strings.TrimSpace(l.text)) > minName && strings.Contains(c.Old, strings.TrimSpace(l.text))
+		}
+		for i := range f {
+			f[i].joined = f[i].joined && !gone(f[i-1])
+		}
+		return append(slices.DeleteFunc(f, gone), run(c.New, 0, fresh, seen)...)
+	}
+	end := at + len(old)
+	after := len(old[len(old)-1])
+	if len(old) == 1 {
+		after += column
+	}
+	got := run(f[at].text[:column]+c.New+f[end-1].text[after:], f[at].number, fresh+f[at].heat*keptHeat, seen)
+	got[0].joined = f[at].joined
+	for i := range f {
+		if distance := max(at-i, i-end+1); distance > 0 {
+			f[i].heat += fresh * (fileHeat + nearHeat/(1+float64(distance)/nearLines))
+		}
+		if i >= end && f[i].number > 0 && f[at].number > 0 {
+			f[i].number += len(got) - len(old)
+		}
+	}
+	f = slices.Replace(f, at, end, got...)
+	// An edit may have replaced every occurrence, so the others are no longer known.
+	for i := len(f) - 1; len(old) == 1 && i >= 0; i-- {
+		if f[i].seen != seen && strings.Contains(f[i].text, c.Old) {
+			if f = slices.Delete(f, i, i+1); i < len(f) {
+				f[i].joined = false
+			}
+		}
+	}
+	return f
+}
+
+// find returns the line and column at which some lines start, or -1.
+func (f file) find(old []string) (at, column int) {
+	n := len(old)
+	for at := 0; at+n <= len(f) && (n > 1 || old[0] != ""); at++ {
+		if n == 1 {
+			if column := strings.Index(f[at].text, old[0]); column >= 0 {
+				return at, column
+			}
+			continue
+		}
+		matches := strings.HasSuffix(f[at].text, old[0]) && f[at+n-1].joined && strings.HasPrefix(f[at+n-1].text, old[n-1])
+		for i := 1; matches && i < n-1; i++ {
+			matches = f[at+i].joined && f[at+i].text == old[i]
+		}
+		if matches {
+			return at, len(f[at].text) - len(old[0])
+		}
+	}
+	return -1, 0
+}
