@@ -76,7 +76,7 @@ func Of(name, argsJSON string) []Action {
 	case Search, Recall:
 		a.Target = first("pattern", "query", "handle")
 	case Fetch:
-		a.Target = first("url", "targetUrl", "action")
+		a.Target = first("targetUrl", "url", "action")
 	default:
 		subject := first("subject", "title", "label", "description", "task", "query", "skill", "plan", "prompt", "action")
 		subject, _, _ = strings.Cut(strings.TrimSpace(subject), "\n")
@@ -110,12 +110,27 @@ func opOf(name string) Op {
 	return Other
 }
 
-// unwrap returns the call inside a tool_call. Its id is a name or
-// "source:owner:name", and local models put the arguments beside the id.
-func unwrap(name string, args map[string]gjson.Result) (string, map[string]gjson.Result) {
-	id := field(args, "id", "name")
-	if inner := args["args"]; inner.IsObject() {
-		args = inner.Map()
+// unwrap returns the call inside a tool_call, in each form that the host takes.
+// The id is a name or "source:owner:name". The arguments are in "args" or
+// "input", or beside the id, plain or as "args.path". Local models also wrap
+// the whole call in "args" once more.
+func unwrap(name string, call map[string]gjson.Result) (string, map[string]gjson.Result) {
+	idOf := func(m map[string]gjson.Result) string { return strings.TrimSpace(field(m, "id", "toolId", "name")) }
+	nested := func(m map[string]gjson.Result) map[string]gjson.Result {
+		if m["args"].Type != gjson.Null {
+			return m["args"].Map()
+		}
+		return m["input"].Map()
+	}
+	if idOf(call) == "" {
+		call = nested(call)
+	}
+	id, args := idOf(call), nested(call)
+	beside := len(args) == 0
+	for key, value := range call {
+		if key, dotted := strings.CutPrefix(key, "args."); (dotted || beside) && !args[key].Exists() {
+			args[key] = value
+		}
 	}
 	return cmp.Or(id[strings.LastIndexByte(id, ':')+1:], name), args
 }
