@@ -16,6 +16,7 @@
 package daily
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -105,26 +106,30 @@ func label(g *graph.Graph, n graph.Node) string {
 
 func (s *scribe) statements(from, to int) {
 	g := s.g
+	repeats := map[[2]int]string{} // by message and offset, the key of what is said again there
+	key := func(n graph.Node) string {
+		return cmp.Or(repeats[[2]int{n.Message, n.Start}], keyOf(g.Messages[n.Message].Time, label(g, n), g.Quote(n)))
+	}
 	for _, e := range g.Edges {
-		if e.From < from || e.From >= to || e.Node == graph.NoNode {
+		if e.Node == graph.NoNode || label(g, g.Nodes[e.Node]) == "" {
 			continue
 		}
 		n, m := g.Nodes[e.Node], g.Messages[e.From]
-		was, words := g.Quote(n), m.Text[e.Start:e.End]
-		if label(g, n) == "" || sameWords(was, words) || m.Origin != chat.Owner && m.Origin != chat.Model {
-			continue
+		switch was, words := g.Quote(n), m.Text[e.Start:e.End]; {
+		case sameWords(was, words):
+			repeats[[2]int{e.From, e.Start}] = key(n)
+		case from <= e.From && e.From < to && (m.Origin == chat.Owner || m.Origin == chat.Model):
+			s.say(e.From, "Ended", quote(words)+"; was: "+quote(was)).after = key(n)
 		}
-		s.say(e.From, "Ended", quote(words)+"; was: "+quote(was))
-		s.notes[len(s.notes)-1].after = keyOf(g.Messages[n.Message].Time, label(g, n), quote(was))
 	}
 	for _, n := range g.Nodes {
 		if from <= n.Message && n.Message < to && !n.Ended && label(g, n) != "" {
-			s.say(n.Message, label(g, n), quote(g.Quote(n)))
+			s.say(n.Message, label(g, n), quote(g.Quote(n))).key = key(n)
 		}
 	}
 }
 
-// edits notes the files that a message changed, each once a day.
+// edits notes the files that a message changed. A day's file takes each line once.
 func (s *scribe) edits(at int) {
 	for _, step := range s.g.Steps(at, at+1) {
 		verb := "Edited"
@@ -136,14 +141,12 @@ func (s *scribe) edits(at int) {
 		case step.Op == tools.Delete:
 			verb = "Deleted"
 		}
-		const dayMs = 24 * 60 * 60 * 1000
-		text := verb + " " + path(step.Path)
-		s.add(at, text, keyOf(s.g.Messages[at].Time/dayMs, verb, step.Path))
+		s.add(at, verb+" "+path(step.Path), keyOf(s.g.Messages[at].Time, verb, step.Path))
 	}
 }
 
 // say notes quoted words under a label, with their speaker and time.
-func (s *scribe) say(at int, label, quoted string) {
+func (s *scribe) say(at int, label, quoted string) *Note {
 	m, source := s.g.Messages[at], "assistant"
 	if m.Origin == chat.Owner {
 		source = "user"
@@ -152,6 +155,7 @@ func (s *scribe) say(at int, label, quoted string) {
 		source += s.time(at).Format(", 15:04")
 	}
 	s.add(at, fmt.Sprintf("%s (%s): %s", label, source, quoted), keyOf(m.Time, label, quoted))
+	return &s.notes[len(s.notes)-1]
 }
 
 func (s *scribe) add(at int, text, key string) {

@@ -1,6 +1,7 @@
 package daily
 
 import (
+	"flag"
 	"html"
 	"os"
 	"path/filepath"
@@ -18,7 +19,14 @@ import (
 
 var noon = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
-func owner(text string) chat.Message { return chat.Message{Role: chat.User, Origin: chat.Owner, Text: text} }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line may overrule it
+	m.Run()
+}
+
+func owner(text string) chat.Message {
+	return chat.Message{Role: chat.User, Origin: chat.Owner, Text: text}
+}
 
 func session(messages ...chat.Message) *graph.Graph {
 	g := graph.New()
@@ -93,6 +101,14 @@ func TestEachNoteIsTakenOnce(t *testing.T) {
 	write(t, dir, "# Monday\n")
 	if got := note(t, dir, notes(time.UTC)); got != "# Monday\n" {
 		t.Errorf("a deleted line came back: %q", got)
+	}
+}
+
+func TestRepeatedRule(t *testing.T) {
+	dir, g := t.TempDir(), session(owner("Never deploy on Fridays."), owner("never deploy on Fridays!"))
+	first := note(t, dir, Statements(g.Before(1), 0, 1, noon))
+	if got := note(t, dir, Statements(g, 1, 2, noon)); got != first {
+		t.Errorf("got\n%s\nwant\n%s", got, first)
 	}
 }
 

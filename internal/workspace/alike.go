@@ -1,0 +1,52 @@
+package workspace
+
+import (
+	"slices"
+
+	"compressor/internal/terms"
+)
+
+// alike groups texts that have four fifths of their terms in common.
+type alike struct {
+	sets    [][]terms.Term
+	buckets map[terms.Term][]int // groups, by each of their lowest terms
+}
+
+// group returns the number of a text's group, and whether it is the first in it.
+// Terms are hashes, so two sets that are alike nearly always share one of their lowest.
+func (a *alike) group(text string) (n int, first bool) {
+	const lowest, reach = 3, 32
+	set := slices.Compact(slices.Sorted(slices.Values(terms.Of(text))))
+	keys := set[:min(len(set), lowest)]
+	for _, key := range keys {
+		bucket := a.buckets[key]
+		for _, n := range bucket[max(len(bucket)-reach, 0):] {
+			if both := shared(set, a.sets[n]); 5*both >= 4*(len(set)+len(a.sets[n])-both) {
+				return n, false
+			}
+		}
+	}
+	if a.buckets == nil {
+		a.buckets = map[terms.Term][]int{}
+	}
+	for _, key := range keys {
+		a.buckets[key] = append(a.buckets[key], len(a.sets))
+	}
+	a.sets = append(a.sets, set)
+	return len(a.sets) - 1, true
+}
+
+// shared counts the terms that two sorted sets have in common.
+func shared(a, b []terms.Term) (n int) {
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] < b[0]:
+			a = a[1:]
+		case a[0] > b[0]:
+			b = b[1:]
+		default:
+			a, b, n = a[1:], b[1:], n+1
+		}
+	}
+	return n
+}

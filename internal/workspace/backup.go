@@ -1,0 +1,190 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// backupDir has a numbered file of originals for each plan that was written.
+	backupDir = StateDir + "/backups"
+	// keptDir takes, as plain files, the originals that could not be restored.
+	keptDir = StateDir + "/kept"
+
+	// writers is the number of files that wait for the disk at once.
+	writers = 8
+)
+
+// An original is a file before a rewrite, and the marks of the file after it.
+type original struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+	Size int    `json:"size"`
+	Sum  string `json:"sha256"`
+}
+
+func sum(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+// Write backs up the files and then replaces each in one step. A file that has
+// changed since it was read, or cannot be replaced, moves to LeftAlone.
+func (p *Plan) Write(ctx context.Context, now time.Time) error {
+	if len(p.Rewrites) == 0 && p.Since != nil && p.Since.Files == 0 {
+		return nil
+	}
+	return Change(ctx, p.dir, func(root *os.Root) error {
+		backup, err := p.backUp(root)
+		if err != nil {
+			return fmt.Errorf("back up the files: %w", err)
+		}
+		planned, faults := p.Rewrites, p.replaceAll(root)
+		p.Rewrites = []Rewrite{}
+		for i, r := range planned {
+			if faults[i] != nil {
+				p.LeftAlone = append(p.LeftAlone, Left{r.Path, cause(faults[i])})
+			} else {
+				p.Rewrites = append(p.Rewrites, r)
+			}
+		}
+		p.total()
+		last := lastRun{now, p.sizes}
+		for _, r := range p.Rewrites {
+			last.Sizes[r.Path] = r.After
+		}
+		if len(p.Rewrites) < len(planned) {
+			err = p.saveOriginals(root, backup)
+		}
+		return errors.Join(err, saveJSON(root, lastFile, last))
+	})
+}
+
+// replaceAll returns what kept each file from being replaced. A bootstrap file
+// may have lost a line because an earlier one has it, so those go in order.
+func (p *Plan) replaceAll(root *os.Root) []error {
+	faults := make([]error, len(p.Rewrites))
+	var group errgroup.Group
+	group.SetLimit(writers)
+	for i, r := range p.Rewrites {
+		switch {
+		case r.kind != Bootstrap:
+			group.Go(func() error {
+				faults[i] = replace(root, r.Path, r.old, r.new)
+				return nil
+			})
+		case !p.stands(root, r.Path):
+			faults[i] = errors.New("a file that is loaded with it has changed")
+		default:
+			faults[i] = replace(root, r.Path, r.old, r.new)
+		}
+	}
+	_ = group.Wait() // the faults are in the slice
+	return faults
+}
+
+// stands reports whether the files whose rules a file relies on are as planned.
+func (p *Plan) stands(root *os.Root, name string) bool {
+	for _, earlier := range bootstrap[:slices.Index(bootstrap, name)] {
+		if text, given := p.given[earlier]; given {
+			if data, err := root.ReadFile(earlier); err != nil || string(data) != text {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// backUp saves the originals under the next number, and returns the file's name.
+func (p *Plan) backUp(root *os.Root) (string, error) {
+	if len(p.Rewrites) == 0 {
+		return "", nil
+	}
+	newest := 0
+	if all := backups(root); len(all) > 0 {
+		_, _ = fmt.Sscanf(path.Base(all[len(all)-1]), "%d", &newest) // the name is all digits
+	}
+	name := fmt.Sprintf("%s/%06d.json", backupDir, newest+1)
+	return name, p.saveOriginals(root, name)
+}
+
+func (p *Plan) saveOriginals(root *os.Root, name string) error {
+	if len(p.Rewrites) == 0 {
+		return root.Remove(name)
+	}
+	var all []original
+	for _, r := range p.Rewrites {
+		all = append(all, original{r.Path, r.old, len(r.new), sum(r.new)})
+	}
+	return saveJSON(root, name, all)
+}
+
+// backups lists the backups, oldest first.
+func backups(root *os.Root) []string {
+	names, _ := fs.Glob(root.FS(), backupDir+"/"+strings.Repeat("[0-9]", 6)+".json") // the pattern is valid
+	return names
+}
+
+// Restored is the outcome of [Restore].
+type Restored struct {
+	Files     []string `json:"restored"`
+	LeftAlone []Left   `json:"leftAlone"`
+	Earlier   int      `json:"earlier"` // backups that remain
+}
+
+// Restore undoes the last plan that was written, byte for byte. What has been
+// appended to a file since then stays. A file that was edited in any other way
+// is left alone, and its original is put where the reason says.
+func Restore(ctx context.Context, dir string) (Restored, error) {
+	r := Restored{Files: []string{}, LeftAlone: []Left{}}
+	err := Change(ctx, dir, func(root *os.Root) error {
+		all := backups(root)
+		if len(all) == 0 {
+			return fmt.Errorf("%s has no backup; \"workspace compress --write\" makes one", dir)
+		}
+		name := all[len(all)-1]
+		var originals []original
+		data, err := root.ReadFile(name)
+		if err := errors.Join(err, json.Unmarshal(data, &originals)); err != nil {
+			return fmt.Errorf("read %s: %w", filepath.Join(dir, name), err)
+		}
+		for _, o := range originals {
+			fault := o.restore(root)
+			if fault == nil {
+				r.Files = append(r.Files, o.Path)
+				continue
+			}
+			kept := path.Join(keptDir, sum(o.Text)[:8], o.Path)
+			if err := save(root, kept, o.Text); err != nil {
+				return err
+			}
+			r.LeftAlone = append(r.LeftAlone, Left{o.Path, cause(fault) + "; the original is in " + filepath.Join(dir, kept)})
+		}
+		r.Earlier = len(all) - 1
+		return root.Remove(name)
+	})
+	return r, err
+}
+
+func (o original) restore(root *os.Root) error {
+	data, err := root.ReadFile(o.Path)
+	switch now := string(data); {
+	case err != nil:
+		return err
+	case strings.HasPrefix(now, o.Text) && (len(o.Text) >= o.Size || now == o.Text): // a run that was cut short
+		return nil
+	case o.Size < 0 || len(now) < o.Size || sum(now[:o.Size]) != o.Sum:
+		return errEdited
+	default:
+		return replace(root, o.Path, now, o.Text+now[o.Size:])
+	}
+}
