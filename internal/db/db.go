@@ -215,17 +215,14 @@ func All[T any](ctx context.Context, q Querier, fields func(*T) []any, query str
 // Value is the fields argument of [All] for a query of one column.
 func Value[T any](v *T) []any { return []any{v} }
 
+// Changes returns a number that differs after each commit of another process.
+func (d *DB) Changes(ctx context.Context) (n int64, err error) {
+	err = d.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(&n)
+	return n, err
+}
+
 // Size returns the bytes that the database takes once its log is emptied.
 func (d *DB) Size(ctx context.Context) (size int64, err error) {
 	err = d.QueryRowContext(ctx, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size)
 	return size, err
-}
-
-// Scrub empties the write-ahead log, which still holds the bytes of deleted rows.
-func (d *DB) Scrub(ctx context.Context) error {
-	var busy, pages, moved int
-	if err := d.QueryRowContext(ctx, "PRAGMA wal_checkpoint(truncate)").Scan(&busy, &pages, &moved); err != nil || busy == 0 {
-		return err
-	}
-	return errors.New("another process is reading the store, so its log still holds deleted text; try again")
 }

@@ -230,7 +230,7 @@ func (s *session) heedTombstones(ctx context.Context) error {
 		return err
 	}
 	// Whoever forgets clears the logs too, so one that is busy now is no fault.
-	_, _ = s.graphs.Scrub(ctx), s.vault.Scrub(ctx)
+	_, _ = s.graphs.EmptyLog(ctx), s.vault.EmptyLog(ctx)
 	return graph.ErrStale
 }
 

@@ -23,6 +23,7 @@ type session struct {
 	turns []ledger.Turn
 
 	tombstones tombstone.List // all of which have been applied
+	changes    int64          // the vault's, when it was last read
 
 	seen *shrink.Seen // what the model can see in this turn; nil until a result needs it
 }
@@ -35,7 +36,10 @@ func (e *Engine) refresh(ctx context.Context, st *stores, ref Ref, s *session) (
 			return nil, err
 		}
 		if head.Version == s.head.Version {
-			return s, nil
+			if changes, err := st.vault.Changes(ctx); err != nil || changes == s.changes {
+				return s, err
+			}
+			return s, s.loadVault(ctx)
 		}
 	}
 	// Tombstones come first: one that is added later is then applied again rather than never.
@@ -73,7 +77,10 @@ func (s *session) scope() vault.Scope {
 	return vault.Scope{Session: s.head.ID, Conversation: s.head.Conversation}
 }
 
-func (s *session) loadVault(ctx context.Context) error {
+func (s *session) loadVault(ctx context.Context) (err error) {
+	if s.changes, err = s.vault.Changes(ctx); err != nil {
+		return err
+	}
 	state, err := s.vault.Load(ctx, s.scope())
 	s.epoch, s.turns, s.Pins, s.seen = state.Epoch, state.Turns, state.Pins, nil
 	return err

@@ -65,7 +65,7 @@ func (st *stores) trim(ctx context.Context, limit int64, now time.Time) error {
 		if head.Cursor == "" || now.Sub(time.UnixMilli(head.Updated)) <= idleTime {
 			continue
 		}
-		if err := st.graphs.Drop(ctx, head.ID); err != nil {
+		if err := errors.Join(st.graphs.Drop(ctx, head.ID), st.graphs.EmptyLog(ctx)); err != nil {
 			return err
 		}
 		if over, err := over(); !over {

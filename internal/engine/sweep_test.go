@@ -1,0 +1,76 @@
+package engine_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"compressor/internal/engine"
+	"compressor/internal/settings"
+)
+
+func TestTheCapDropsOnlyWhatTheHostCanGiveBack(t *testing.T) {
+	g := newGateway(t, func(s *settings.Settings) { s.MaxStoreMB = 1 })
+	oldest, output := g.main(), listing("core", 900)
+	oldest.exchange("Never delete the archive.", "OK.")
+	shrunk := shrunkHandle.FindString(oldest.runShrunk("make", output, 300))
+	oldest.run("make", output)
+	oldest.pin(0, "Answer in haiku.")
+	oldest.cut(5)
+	oldest.sync()
+
+	imported := g.thread("imported", "agent:main:imported")
+	imported.exchange("Only we have this.", "Yes.")
+	_, err := g.Ingest(t.Context(), imported.ref, &engine.Feed{Restart: true, Entries: []engine.Entry{imported.entries[0].Entry, imported.entries[1].Entry}})
+	must(t, err)
+	for i := range 16 {
+		h := g.thread(fmt.Sprintf("s%02d", i), fmt.Sprint("agent:main:s", i))
+		for range 20 {
+			h.work(3000)
+		}
+		h.sync()
+	}
+	held := func() []string { return g.query("graph.db", "SELECT id FROM sessions WHERE position > 0 ORDER BY number") }
+	if g.Sweep(t.Context(), time.Now()); len(held()) != 18 {
+		t.Errorf("of sessions that are all in use, only %q are held", held())
+	}
+
+	g.Sweep(t.Context(), time.Now().Add(time.Hour))
+	size := 0
+	for _, data := range g.files() {
+		size += len(data)
+	}
+	ids := held()
+	if size > 1_300_000 || len(ids) < 3 || ids[0] != "imported" || ids[1] != fmt.Sprintf("s%02d", 17-len(ids)) || slices.Contains(ids, oldest.ref.ID) {
+		t.Errorf("the files take %d bytes and hold %q; want about 1 MB, the import and the newest", size, ids)
+	}
+	imported.holdsAll()
+	oldest.evict()
+	wantIn(t, oldest.fits("Go on.").Checkpoint, "Never delete the archive.", "haiku")
+	for _, handle := range []string{shrunk, "#4", "#6"} {
+		if text, _ := oldest.read(handle); text != output {
+			t.Errorf("after a drop, %s gives %.60q", handle, text)
+		}
+	}
+}
+
+func TestIdleAndEphemeralSessionsLeaveMemory(t *testing.T) {
+	g := newGateway(t)
+	stored, hidden, scratch := g.main(), g.thread("hidden", "agent:main:x"), g.thread("scratch", "agent:main:y")
+	hidden.ref.Ephemeral, scratch.ref.Ephemeral = true, true
+	for _, h := range []*thread{stored, hidden, scratch} {
+		h.exchange("One.", "Two.")
+		h.sync()
+	}
+	must(t, g.Delete(t.Context(), scratch.ref))
+	if now, later := g.Sweep(t.Context(), time.Now()), g.Sweep(t.Context(), time.Now().Add(time.Hour)); now != 2 || later != 0 {
+		t.Errorf("%d sessions are in memory, and %d an hour later; want 2 and 0", now, later)
+	}
+	stored.holdsAll()
+	for _, h := range []*thread{hidden, scratch} {
+		if cursor, err := g.Ingest(t.Context(), h.ref, nil); cursor != "" || err != nil {
+			t.Errorf("%s is still held, up to %q (%v)", h.ref.ID, cursor, err)
+		}
+	}
+}
