@@ -15,7 +15,7 @@ import (
 const (
 	maxPath  = 300  // bytes
 	maxFiles = 200  // in the ledger
-	horizon  = 2000 // steps that the ledger looks back on
+	horizon  = 2000 // steps or messages that the working set looks back on
 )
 
 // changes reports whether a step changed its file.

@@ -25,13 +25,15 @@ import (
 	"compressor/internal/settings"
 )
 
-// A Session is the state that a pack is made from.
+// A Session is the state that a pack is made from. It is not safe for concurrent use.
 type Session struct {
 	Agent    string
 	Graph    *graph.Graph
 	Index    *rank.Index
 	Pins     []Pin
 	Settings settings.Settings
+
+	lexicon lexicon
 }
 
 // A Pin is a text that the owner wants in every request.
