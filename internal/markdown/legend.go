@@ -16,7 +16,6 @@ import (
 	"slices"
 	"strings"
 
-	"compressor/internal/extract"
 	"compressor/internal/tokens"
 )
 
@@ -155,7 +154,7 @@ func (b codebook) with(d *doc, found places) codebook {
 				free = append(free, at)
 			}
 		}
-		if gain(text, len(free)) <= 0 || extract.TopicOf(text).Forbids {
+		if gain(text, len(free)) <= 0 || negates(text) {
 			continue
 		}
 		code := b.code(d.file)

@@ -55,7 +55,7 @@ func (d *doc) filler() []edit {
 			}
 			// Any other word may be a name whose case matters, or a negation.
 			next, _, _ := strings.Cut(run[i+len(opener):], " ")
-			if next != "" && next[0] < 0x80 && terms.IsStop(next) && !extract.TopicOf(next).Forbids {
+			if next != "" && next[0] < 0x80 && terms.IsStop(next) && !negates(next) {
 				edits = append(edits, edit{at + i, at + i + len(opener) + 1, strings.ToUpper(next[:1])})
 			} else if isWord(next) {
 				edits = append(edits, edit{at + i, at + i + len(opener), ""})
@@ -92,11 +92,16 @@ func (d *doc) reword(phrases [][2]string) []edit {
 				}
 			}
 		}
-		if len(found) > 0 && !extract.TopicOf(run).Forbids {
+		if len(found) > 0 && !negates(run) {
 			edits = append(edits, found...)
 		}
 	}
 	return edits
+}
+
+func negates(text string) bool {
+	topic := extract.TopicOf(text)
+	return topic.Forbids || topic.Without
 }
 
 // tags writes a heading and its bullets as one line: [Tools] git; jq; make.

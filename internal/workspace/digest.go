@@ -76,7 +76,7 @@ func (w *Workspace) Digests(budgets []int) []Digest {
 func (w *Workspace) memos() []memo {
 	var files []*File
 	for i, f := range w.Files {
-		if f.Kind == Memory || f.Path == "MEMORY.md" {
+		if f.IsMemory() {
 			files = append(files, &w.Files[i])
 		}
 	}

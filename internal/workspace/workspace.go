@@ -62,6 +62,9 @@ type File struct {
 	fixed   string // why it must not be rewritten
 }
 
+// IsMemory reports whether f is MEMORY.md or under memory/.
+func (f File) IsMemory() bool { return f.Kind == Memory || f.Path == "MEMORY.md" }
+
 // Read takes in the Markdown files at the top of dir, those under memory/, and each skill's SKILL.md.
 func Read(dir string, limits Limits) (*Workspace, error) {
 	root, err := open(dir)

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"compressor/internal/shrink"
+	"compressor/internal/tokens"
+)
+
+func newShrink() *cobra.Command {
+	var (
+		ratio  float64
+		budget int
+		name   string
+	)
+	cmd := &cobra.Command{
+		Use:   "shrink [FILE]",
+		Short: "Print a shorter form of a log, JSON, source code or prose",
+		Long: "Shrink cuts logs and JSON as the engine does, folds the imports and licence of source code and outlines\n" +
+			"its bodies as needed, and keeps the most informative sentences of prose. It prints the result, and the\n" +
+			"saving on standard error; it never writes a file. Without FILE, or with -, it reads standard input.",
+		Example: "  compressor shrink notes.md --ratio 0.25\n  go test ./... 2>&1 | compressor shrink --tokens 500\n" +
+			"  git show HEAD:main.go | compressor shrink --name main.go",
+		Args: cobra.MatchAll(cobra.MaximumNArgs(1), func(cmd *cobra.Command, _ []string) error {
+			switch given := cmd.Flags().Changed; {
+			case given("ratio") && given("tokens"):
+				return errors.New("give --ratio or --tokens, not both")
+			case given("ratio") && !(ratio > 0 && ratio <= 1):
+				return errors.New("--ratio is the share to keep: above 0 and at most 1")
+			case given("tokens") && budget < 1:
+				return errors.New("--tokens must be at least 1")
+			}
+			return nil
+		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file := append(args, "-")[0]
+			text, err := readText(cmd, file)
+			if err != nil {
+				return err
+			}
+			if name == "" {
+				name = file
+			}
+			r := shrinkFile(text, name, ratio, budget)
+			if asJSON, _ := cmd.Flags().GetBool("json"); !asJSON {
+				defer fmt.Fprintln(cmd.ErrOrStderr(), savingText(r.Before, r.After))
+			}
+			return output(cmd, map[string]any{"text": r.Text, "reducer": r.Reducer, "before": r.Before, "after": r.After}, r.Text)
+		},
+	}
+	cmd.Flags().Float64Var(&ratio, "ratio", 0, "the share of the tokens to keep, such as 0.25")
+	cmd.Flags().IntVar(&budget, "tokens", 0, "the most tokens to keep")
+	cmd.Flags().StringVar(&name, "name", "", "a file name whose extension tells the kind of the input")
+	return cmd
+}
+
+// shrinkFile shrinks a text as if its lines ended in LF, and ends them as it did.
+func shrinkFile(text, name string, ratio float64, budget int) shrink.Result {
+	plain := strings.ReplaceAll(text, "\r\n", "\n")
+	if ratio > 0 {
+		budget = max(int(ratio*float64(tokens.Count(plain))), 1)
+	}
+	r := shrink.Fit(plain, name, budget)
+	switch {
+	case r.Reducer == "":
+		r.Text = text
+	case len(plain) < len(text):
+		r.Text = strings.ReplaceAll(r.Text, "\n", "\r\n")
+	}
+	return r
+}
