@@ -1,5 +1,5 @@
 // The yardstick's adapter. It plays the host, and nothing else, to the real plugin code and the real sidecar.
-// COMPRESSOR_BENCH_SETTINGS may hold settings as JSON.
+// COMPRESSOR_BENCH_SETTINGS may hold settings as JSON, and COMPRESSOR_BENCH_MODEL a model with other prices.
 
 import { join } from "node:path";
 import { buildSync } from "esbuild";
@@ -97,7 +97,7 @@ export default async function open({ stateDir }) {
           sessionKey: `agent:main:${sessionId}`,
           messages,
           prompt,
-          model: "claude-sonnet-4-6",
+          model: process.env.COMPRESSOR_BENCH_MODEL ?? "claude-sonnet-4-6",
           tokenBudget: budget,
           availableTools,
           runtimeSettings: { model: { provider: "anthropic" }, limits: { maxOutputTokens } },
