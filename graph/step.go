@@ -51,7 +51,9 @@ func (s *steps) add(at int, m *Message) {
 // must not change them.
 func (g *Graph) Steps(from, to int) []Step {
 	all := g.steps.all
-	first := func(message int) int { return sort.Search(len(all), func(i int) bool { return all[i].Call >= message }) }
+	first := func(message int) int {
+		return sort.Search(len(all), func(i int) bool { return all[i].Call >= message })
+	}
 	return all[first(from):first(max(from, to))]
 }
 

@@ -41,7 +41,7 @@ type checkpoint struct {
 // tokens. Rules and the newest exchange may take more, up to the budget.
 func (p *pack) rebuild(allowance int) Epoch {
 	c := &checkpoint{pack: p, Quoter: p.quoter(), tail: p.End, whole: map[int]bool{}, recent: map[int]string{}, noted: map[int]bool{}}
-	e := Epoch{Rebuilt: true, At: p.End, Tail: p.End, Allowance: allowance, Mark: p.mark(p.End), Handles: p.Request.Handles}
+	e := Epoch{Rebuilt: true, At: p.End, Tail: p.End, Allowance: allowance, Mark: p.mark(p.End), Handles: p.Handles}
 	state := c.state(e.Mark)
 	room := purse(p.Budget - chat.Framing)
 	if !room.buy(state + rulesHeading + hotHeading + typedHeading + recentHeading + endLine) {

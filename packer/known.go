@@ -40,6 +40,9 @@ const (
 	keptHeat            = 0.5      // of a line's heat, for the lines that replace it
 )
 
+// telling is the length from which a line identifies its place, as a brace does not.
+const telling = 18
+
 // maxPlayed bounds the steps that are played on a file.
 const maxPlayed = 60
 
@@ -117,7 +120,7 @@ func (f file) read(s graph.Step, result string, fresh float64) file {
 	heat := fresh * readHeat / (1 + float64(len(got))/readLines)
 	before := make(map[string]float64, len(f))
 	for _, l := range f {
-		if len(l.text) >= minName*3 { // a brace does not identify a place
+		if len(l.text) >= telling {
 			before[l.text] = l.heat
 		}
 	}
@@ -125,19 +128,28 @@ func (f file) read(s graph.Step, result string, fresh float64) file {
 	for i, l := range got {
 		got[i].heat, shows[l.text] = heat+before[l.text], true
 	}
+	if !s.Partial {
+		return got
+	}
+	// Two reads are never joined, as an edit that could not be placed may have moved lines.
 	first, last := got[0].number, got[len(got)-1].number
-	var head, rest file
+	f = f.only(func(l line) bool { return !shows[l.text] || len(l.text) < telling })
+	head := f.only(func(l line) bool { return l.number > 0 && l.number < first })
+	rest := f.only(func(l line) bool { return l.number > last || l.number == 0 })
+	return slices.Concat(head, got, rest)
+}
+
+// only returns the lines that keep admits.
+func (f file) only(keep func(line) bool) file {
+	var kept file
+	follows := false
 	for _, l := range f {
-		switch {
-		case l.number > 0 && l.number < first:
-			head = append(head, l)
-		case l.number > last && s.Partial, l.number == 0 && s.Partial && !shows[l.text]:
-			l.joined = l.joined && len(rest) > 0 && (l.number == 0) == (rest[len(rest)-1].number == 0)
-			rest = append(rest, l)
+		l.joined = l.joined && follows
+		if follows = keep(l); follows {
+			kept = append(kept, l)
 		}
 	}
-	got[0].joined = len(head) > 0 && head[len(head)-1].number == first-1
-	return slices.Concat(head, got, rest)
+	return kept
 }
 
 // edit applies a replacement, and warms the lines around it.
@@ -145,13 +157,11 @@ func (f file) edit(c tools.Change, fresh float64, seen int) file {
 	old := strings.Split(c.Old, "\n")
 	at, column := f.find(old)
 	if at < 0 {
-		gone := func(l line) bool {
-			return len(strings.TrimSpace(l.text)) > minName && strings.Contains(c.Old, strings.TrimSpace(l.text))
+		untouched := func(l line) bool {
+			text := strings.TrimSpace(l.text)
+			return len(text) <= minName || !strings.Contains(c.Old, text)
 		}
-		for i := range f {
-			f[i].joined = f[i].joined && !gone(f[i-1])
-		}
-		return append(slices.DeleteFunc(f, gone), run(c.New, 0, fresh, seen)...)
+		return append(f.only(untouched), run(c.New, 0, fresh, seen)...)
 	}
 	end := at + len(old)
 	after := len(old[len(old)-1])
@@ -169,15 +179,11 @@ func (f file) edit(c tools.Change, fresh float64, seen int) file {
 		}
 	}
 	f = slices.Replace(f, at, end, got...)
-	// An edit may have replaced every occurrence, so the others are no longer known.
-	for i := len(f) - 1; len(old) == 1 && i >= 0; i-- {
-		if f[i].seen != seen && strings.Contains(f[i].text, c.Old) {
-			if f = slices.Delete(f, i, i+1); i < len(f) {
-				f[i].joined = false
-			}
-		}
+	if len(old) > 1 {
+		return f
 	}
-	return f
+	// The edit may have replaced every occurrence, so the others are no longer known.
+	return f.only(func(l line) bool { return l.seen == seen || !strings.Contains(l.text, c.Old) })
 }
 
 // find returns the line and column at which some lines start, or -1.

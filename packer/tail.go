@@ -37,6 +37,6 @@ func (c *checkpoint) keepNewest(room *purse) {
 }
 
 func (c *checkpoint) growTail(room *purse) {
-	for c.extend(room) { //nolint:revive // extend does the work
+	for c.extend(room) {
 	}
 }

@@ -1,0 +1,78 @@
+package packer
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Whatever is read and edited, no known line is stale, and a numbered one is in its place.
+func TestKnownLinesAreCurrent(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		s, made := newScript(), 0
+		fresh := func(n int) (lines []string) {
+			for range n {
+				made++
+				lines = append(lines, fmt.Sprintf("const value%03d = compute();", made))
+			}
+			return lines
+		}
+		truth, placed := fresh(30), true
+		s.user("Work.")
+		for range rapid.IntRange(1, 12).Draw(t, "steps") {
+			from := rapid.IntRange(0, len(truth)-1).Draw(t, "from")
+			to := rapid.IntRange(from+1, min(from+12, len(truth))).Draw(t, "to")
+			old := strings.Join(truth[from:to], "\n")
+			if rapid.Bool().Draw(t, "read") {
+				s.call("read", args{"path": "f.js", "offset": from + 1, "limit": to - from}, old)
+				continue
+			}
+			known := (&pack{&s.Session, s.request(""), s.Graph}).play("f.js")
+			at, _ := known.find(truth[from:to])
+			placed = placed && at >= 0 && known[at].number > 0
+			lines := fresh(rapid.IntRange(1, 4).Draw(t, "lines"))
+			s.call("edit", args{"path": "f.js", "oldText": old, "newText": strings.Join(lines, "\n")}, "Edited.")
+			truth = slices.Replace(truth, from, to, lines...)
+		}
+		known := (&pack{&s.Session, s.request(""), s.Graph}).play("f.js")
+		for i, l := range known {
+			at := slices.Index(truth, l.text)
+			switch {
+			case at < 0:
+				t.Fatalf("%q is stale", l.text)
+			case placed && l.number != at+1:
+				t.Fatalf("%q is numbered %d, want %d", l.text, l.number, at+1)
+			case l.joined && (at == 0 || truth[at-1] != known[i-1].text):
+				t.Fatalf("%q does not follow %q", l.text, known[i-1].text)
+			}
+		}
+	})
+}
+
+func TestACommandThatRewritesAFileDropsItsExcerpt(t *testing.T) {
+	for command, kept := range map[string]bool{
+		"go test ./...":             true,
+		"grep limit conf.go":        true,
+		"sed -i s/10/20/ conf.go":   false,
+		"git checkout -- conf.go":   false,
+		"git reset --hard HEAD~1":   false,
+		"echo package x > conf.go ": false,
+	} {
+		s := newScript()
+		s.Settings.KeepRecentTokens = 0
+		s.user("Work.")
+		s.call("read", args{"path": "app/conf.go"}, "const limit = 10")
+		s.call("exec", args{"command": command}, "")
+		s.answer("Done.")
+		if got := strings.Contains(s.compact(), "|const limit = 10"); got != kept {
+			t.Errorf("after %q: excerpt kept = %v, want %v", command, got, kept)
+		}
+	}
+}
