@@ -159,6 +159,17 @@ func (s *Store) read(ctx context.Context, id string) (head Head, rows sessionRow
 // gives the head its new version. A commit key, if not empty, is recorded with
 // them; Save reports whether it was known.
 func (s *Store) Save(ctx context.Context, head *Head, g *Graph, commit string) (known bool, err error) {
+	return s.save(ctx, head, g, commit, time.Now().UnixMilli())
+}
+
+// Amend is [Store.Save] for a change that is no use of the session, and so
+// leaves its place in the order of [Store.Heads].
+func (s *Store) Amend(ctx context.Context, head *Head, g *Graph) error {
+	_, err := s.save(ctx, head, g, "", head.Updated)
+	return err
+}
+
+func (s *Store) save(ctx context.Context, head *Head, g *Graph, commit string, updated int64) (known bool, err error) {
 	ctx = context.WithoutCancel(ctx) // a page that was analysed is worth finishing
 	records := make([][]any, len(g.Messages)-g.saved.messages)
 	parallel.For(len(records), func(i int) {
@@ -166,7 +177,7 @@ func (s *Store) Save(ctx context.Context, head *Head, g *Graph, commit string) (
 		records[i] = []any{body, spans}
 	})
 	next := *head
-	next.Updated = time.Now().UnixMilli()
+	next.Updated = updated
 	err = s.Update(ctx, func(tx *sql.Tx) error {
 		if err := saveHead(ctx, tx, &next, g.root()); err != nil {
 			return err

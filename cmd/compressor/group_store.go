@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func storeCommands() []*cobra.Command { return nil }
+func storeCommands() []*cobra.Command { return []*cobra.Command{newForget(), newOriginals()} }

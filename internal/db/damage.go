@@ -124,7 +124,7 @@ func (d *DB) copyRows(ctx context.Context, from string) (readable bool, err erro
 	}
 	defer old.Close()
 	if _, err := All(ctx, old, Value[string], "SELECT name FROM sqlite_schema"); err != nil {
-		return false, nil //nolint:nilerr // the caller has another way in
+		return false, nil
 	}
 	return true, d.Update(ctx, func(tx *sql.Tx) error {
 		for _, table := range tables {

@@ -96,8 +96,8 @@ func (a *agent) retry(ctx context.Context, fn func(*stores) error) (err error) {
 
 // acquire returns the stores with the lock held for reading.
 func (a *agent) acquire(ctx context.Context) (*stores, error) {
-	for {
-		if a.mu.RLock(); a.stores != nil && !a.stores.replaced() {
+	for opened := false; ; opened = true {
+		if a.mu.RLock(); a.stores != nil && (opened || !a.stores.replaced()) {
 			return a.stores, nil
 		}
 		a.mu.RUnlock()

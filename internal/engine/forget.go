@@ -49,7 +49,7 @@ type Erased struct {
 	Messages  int    `json:"messages"`
 	Originals int    `json:"originals"`
 	Pins      int    `json:"pins"`
-	Example   string `json:"example,omitempty"` // the start of the first of the messages
+	Example   string `json:"-"` // the start of the first of the messages
 }
 
 // Forget removes what f selects from the stores and their files' bytes, for
@@ -215,8 +215,7 @@ func (s *session) erase(ctx context.Context, tombstones tombstone.List, dryRun b
 	}
 	s.truncate(len(messages) - len(drafts))
 	s.extend(drafts)
-	_, err = s.graphs.Save(ctx, &s.head, s.Graph, "")
-	return out, err
+	return out, s.graphs.Amend(ctx, &s.head, s.Graph)
 }
 
 // heedTombstones applies those that were buried since the session was loaded.
@@ -240,7 +239,7 @@ func (e *Engine) storedTombstones(ctx context.Context, ref Ref) (list tombstone.
 	ref.Ephemeral = false
 	a := e.agentAt(e.agentDir(ref))
 	if _, err := os.Stat(a.path(vaultFile)); err != nil || e.cfg.StateDir == "" {
-		return nil, nil //nolint:nilerr // where there is no vault, nothing was forgotten
+		return nil, nil
 	}
 	err = a.retry(ctx, func(st *stores) error {
 		list, err = st.vault.Tombstones(ctx, ref.ID, ref.Key)

@@ -42,12 +42,15 @@ func confide(g *gateway) *thread {
 
 // recollect returns, in lower case, all that a model or a reader of the files can get of a session.
 func (h *thread) recollect() string {
-	seen := h.fits("Where do we ship, which lane?").String() + h.recall(engine.Lookup{Query: "quokka lane ship"}) + h.recall(engine.Lookup{File: "address.txt"})
+	seen := []string{
+		h.fits("Where do we ship, which lane?").String(),
+		h.recall(engine.Lookup{Query: "quokka lane ship"}), h.recall(engine.Lookup{File: "address.txt"}), h.disk(),
+	}
 	for i := range h.entries {
 		text, _ := h.read(fmt.Sprint("#", i+1))
-		seen += text
+		seen = append(seen, text)
 	}
-	return strings.ToLower(seen + h.disk())
+	return strings.ToLower(strings.Join(seen, "\n"))
 }
 
 func TestWhatIsForgottenNeverComesBack(t *testing.T) {
@@ -125,6 +128,35 @@ func TestForgettingLeavesTheRestAlone(t *testing.T) {
 	h.exchange("Go on.", "OK.")
 	if next := h.fits("Go on."); next.Rebuild != "" || !next.extends(first) {
 		t.Errorf("the turn after next rebuilt again, for %q", next.Rebuild)
+	}
+}
+
+func TestAForksCopyBringsNothingBack(t *testing.T) {
+	for _, phrase := range []string{"", "quokka"} {
+		h := newGateway(t).main()
+		handle := shrunkHandle.FindString(h.runShrunk("make", listing("quokka", 400), 300))
+		child := h.fork("child", "agent:main:subagent:1", 2)
+		child.sync()
+		h.sync()
+		h.forget(engine.Forgetting{Session: h.ref, Phrase: phrase})
+		h.query("vault.db", "DELETE FROM originals WHERE session = ?", h.ref.ID)
+		h.loseGraph()
+		h.sync()
+		wantOut(t, h.recall(engine.Lookup{Handle: handle})+h.recall(engine.Lookup{Handle: "#2"}), "quokka")
+		wantIn(t, child.recall(engine.Lookup{Handle: handle}), "quokka")
+	}
+}
+
+func TestForgettingKeepsTheOrderOfSessions(t *testing.T) {
+	g := newGateway(t)
+	for _, id := range []string{"older", "newer"} {
+		h := g.thread(id, "agent:main:main")
+		h.exchange("The word is "+id+".", "OK.")
+		h.sync()
+	}
+	g.forget(engine.Forgetting{Phrase: "older"})
+	if ref, err := g.Resolve(t.Context(), "main"); ref.ID != "newer" {
+		t.Errorf("the key now stands for %+v (%v)", ref, err)
 	}
 }
 

@@ -319,11 +319,11 @@ func (r request) String() string { return strings.Join(r.lines(), "\n") }
 
 // pack returns the text that the engine wrote.
 func (r request) pack() string {
-	text := r.Checkpoint
+	texts := []string{r.Checkpoint}
 	for _, b := range r.Blocks {
-		text += "\n" + b.Text
+		texts = append(texts, b.Text)
 	}
-	return text
+	return strings.Join(texts, "\n")
 }
 
 func (r request) extends(earlier request) bool {

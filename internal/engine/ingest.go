@@ -173,7 +173,7 @@ func (s *session) truncate(n int) {
 // take appends messages to the graph, each shrunk result as its original and
 // all without what was forgotten.
 func (s *session) take(ctx context.Context, messages []chat.Message) error {
-	originals, err := s.vault.Adopt(ctx, s.scope(), messages)
+	originals, err := s.vault.Adopt(ctx, s.scope(), messages, s.tombstones)
 	if err != nil {
 		return err
 	}

@@ -201,7 +201,7 @@ func TestPagesAreExact(t *testing.T) {
 	for want, l := range map[string]engine.Lookup{
 		"lines 700-700 of 700, page 1 of 1:\ncompiled a unit 700 ": {Handle: "#2", Line: 700},
 		"nothing there; it has 700 lines":                          {Handle: "#2", Line: 1 << 30},
-		"pages from line 1.":                                  {Handle: "#2", Page: 9},
+		"pages from line 1.":                                       {Handle: "#2", Page: 9},
 		`no "#99"`:                                                 {Handle: "#99"},
 		`no "#-1"`:                                                 {Handle: "#-1"},
 		`no "#r0"`:                                                 {Handle: "#r0"},

@@ -126,16 +126,17 @@ func (m member) sees(members map[string]member, text string) string {
 func TestNothingCrossesAgentsOrSessions(t *testing.T) {
 	members := populate(newGateway(t))
 	for _, m := range members {
-		var text string
+		var answers []string
 		for _, other := range members {
 			m.result("call_2_0", "exec", "see "+other.handle) // the id of the other's call too
 			m.sync()
-			text += m.recall(engine.Lookup{Handle: other.handle}) + m.recall(engine.Lookup{Handle: fmt.Sprint("#", len(m.entries))})
-			text += m.recall(engine.Lookup{Query: other.marker}) + m.recall(engine.Lookup{Exact: other.marker})
+			for _, l := range []engine.Lookup{{Handle: other.handle}, {Handle: fmt.Sprint("#", len(m.entries))}, {Query: other.marker}, {Exact: other.marker}} {
+				answers = append(answers, m.recall(l))
+			}
 		}
 		m.budget = 1000
 		m.evict()
-		text += m.fits("Which is the mascot?").String() + m.recall(engine.Lookup{Since: "2020-01-01"})
+		text := strings.Join(answers, "\n") + m.fits("Which is the mascot?").String() + m.recall(engine.Lookup{Since: "2020-01-01"})
 		if wantIn(t, text, m.marker); m.sees(members, text) != "" {
 			t.Errorf("%s sees %s", m.marker, m.sees(members, text))
 		}

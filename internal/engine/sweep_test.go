@@ -31,7 +31,9 @@ func TestTheCapDropsOnlyWhatTheHostCanGiveBack(t *testing.T) {
 		}
 		h.sync()
 	}
-	held := func() []string { return g.query("graph.db", "SELECT id FROM sessions WHERE position > 0 ORDER BY number") }
+	held := func() []string {
+		return g.query("graph.db", "SELECT id FROM sessions WHERE position > 0 ORDER BY number")
+	}
 	if g.Sweep(t.Context(), time.Now()); len(held()) != 18 {
 		t.Errorf("of sessions that are all in use, only %q are held", held())
 	}

@@ -10,6 +10,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/db"
+	"compressor/internal/tombstone"
 )
 
 // HandlePrefix opens the handle of every original.
@@ -79,8 +80,8 @@ func (v *Vault) EachOriginal(ctx context.Context, session string, fn func(Scope,
 
 // Adopt returns, by index, the originals of those messages that are shrunk or
 // cut results. One from the session that this was forked or rewound from is
-// copied, so that it outlives that session.
-func (v *Vault) Adopt(ctx context.Context, s Scope, messages []chat.Message) (map[int]Original, error) {
+// copied, less what is forgotten here, so that it outlives that session.
+func (v *Vault) Adopt(ctx context.Context, s Scope, messages []chat.Message, forgotten tombstone.List) (map[int]Original, error) {
 	var calls []string
 	for _, m := range messages {
 		if m.Role == chat.ToolResult && m.Text != "" {
@@ -98,10 +99,10 @@ func (v *Vault) Adopt(ctx context.Context, s Scope, messages []chat.Message) (ma
 	}
 	originals := map[int]Original{}
 	for i, m := range messages {
-		if _, held := slices.BinarySearch(calls, m.CallID); !held || m.Role != chat.ToolResult {
+		if _, held := slices.BinarySearch(calls, m.CallID); !held || m.Role != chat.ToolResult || forgotten.Covers(m.Time) {
 			continue
 		}
-		o, ok, err := v.adopt(ctx, s, m)
+		o, ok, err := v.adopt(ctx, s, m, forgotten)
 		if err != nil {
 			return nil, err
 		} else if ok {
@@ -111,7 +112,7 @@ func (v *Vault) Adopt(ctx context.Context, s Scope, messages []chat.Message) (ma
 	return originals, nil
 }
 
-func (v *Vault) adopt(ctx context.Context, s Scope, m chat.Message) (Original, bool, error) {
+func (v *Vault) adopt(ctx context.Context, s Scope, m chat.Message, forgotten tombstone.List) (Original, bool, error) {
 	args := []any{s.Session, s.Conversation, m.CallID, m.Text, Digest(0, m.Text), Digest(m.Time, m.Text)}
 	o, own, err := v.original(ctx, " INDEXED BY originals_by_call"+inScope+" AND call_id = ?3 AND (instr(?4, handle) OR copy IN (?5, ?6))", args...)
 	if own || err != nil {
@@ -122,6 +123,7 @@ func (v *Vault) adopt(ctx context.Context, s Scope, m chat.Message) (Original, b
 	if !found {
 		return o, false, err
 	}
+	o.Text = forgotten.Text(m.Time, o.Text)
 	return o, true, v.Keep(ctx, s, o)
 }
 
@@ -129,7 +131,9 @@ func (v *Vault) adopt(ctx context.Context, s Scope, m chat.Message) (Original, b
 // is taken to be missing, which leaves its session the host's copy.
 func (v *Vault) original(ctx context.Context, clause string, args ...any) (Original, bool, error) {
 	var blob []byte
-	found, err := db.All(ctx, v, func(o *Original) []any { return []any{&o.Handle, &o.CallID, &o.Tool, &o.Time, &o.Saved, &o.Copy, &blob} },
+	found, err := db.All(ctx, v, func(o *Original) []any {
+		return []any{&o.Handle, &o.CallID, &o.Tool, &o.Time, &o.Saved, &o.Copy, &blob}
+	},
 		"SELECT handle, call_id, tool, time, saved, copy, text FROM originals"+clause+" LIMIT 1", args...)
 	if len(found) == 0 {
 		return Original{}, false, err
