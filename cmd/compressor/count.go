@@ -12,7 +12,7 @@ import (
 )
 
 // claudeScale is the number of Claude's tokens to one of o200k; docs/workspace.md has the measurement.
-const claudeScale = 1.25
+const claudeScale = 1.17
 
 var (
 	o200kModel  = regexp.MustCompile(`^(o200k|gpt-4o|gpt-4\.[15]|gpt-5|gpt-oss|chatgpt-4o|o[134](-|$)|codex-mini)`)

@@ -74,7 +74,7 @@ func newAudit() *cobra.Command {
 }
 
 func auditText(dir string, a workspace.Audit) string {
-	const listed = 10 // files of each kind
+	const listed = 6 // files of each kind
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n\n%9s  %11s\n", dir, "tokens", "per request")
 	row := func(tokens, perRequest int, name string) {

@@ -20,6 +20,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"compressor/graph"
@@ -48,7 +49,7 @@ type Note struct {
 // [from, to) that still hold, and what ended any that were noted earlier. Notes
 // are dated in now's zone, and by now where a message has no time.
 func Statements(g *graph.Graph, from, to int, now time.Time) []Note {
-	s := scribe{g: g, now: now}
+	s := newScribe(g, now)
 	s.statements(from, to)
 	return s.sorted()
 }
@@ -56,11 +57,11 @@ func Statements(g *graph.Graph, from, to int, now time.Time) []Note {
 // Story returns the [Statements], and with them what the owner asked, the
 // files that were changed, and how each answer began.
 func Story(g *graph.Graph, from, to int, now time.Time) []Note {
-	s := scribe{g: g, now: now}
+	s := newScribe(g, now)
 	s.statements(from, to)
 	stated := map[int]int{} // bytes of each message that are quoted already
 	for _, n := range g.Nodes {
-		if label(g, n) != "" && !n.Ended {
+		if s.label(n) != "" && !n.Ended {
 			stated[n.Message] += n.End - n.Start + len(" ")
 		}
 	}
@@ -85,11 +86,30 @@ type scribe struct {
 	g     *graph.Graph
 	now   time.Time
 	notes []Note
+	typed map[int]bool // for the messages with nodes, whether the owner's own words fill it
+}
+
+func newScribe(g *graph.Graph, now time.Time) *scribe {
+	s := &scribe{g: g, now: now, typed: map[int]bool{}}
+	for _, n := range g.Nodes {
+		if _, known := s.typed[n.Message]; !known {
+			m := g.Messages[n.Message]
+			s.typed[n.Message] = m.Origin == chat.Owner && !isDocument(m.Text)
+		}
+	}
+	return s
+}
+
+// isDocument reports whether a message is a long text with headings: a plan or
+// a skill that was pasted or injected, whose imperatives are not the owner's.
+func isDocument(text string) bool {
+	const long = 2000 // bytes
+	return len(text) > long && strings.Count(text, "\n## ") >= 2
 }
 
 // label names a node that is worth a note. A task's own rules and requests end with it.
-func label(g *graph.Graph, n graph.Node) string {
-	if n.Task || g.Messages[n.Message].Origin != chat.Owner {
+func (s *scribe) label(n graph.Node) string {
+	if n.Task || !s.typed[n.Message] {
 		return ""
 	}
 	switch n.Kind {
@@ -108,10 +128,10 @@ func (s *scribe) statements(from, to int) {
 	g := s.g
 	repeats := map[[2]int]string{} // by message and offset, the key of what is said again there
 	key := func(n graph.Node) string {
-		return cmp.Or(repeats[[2]int{n.Message, n.Start}], keyOf(g.Messages[n.Message].Time, label(g, n), g.Quote(n)))
+		return cmp.Or(repeats[[2]int{n.Message, n.Start}], keyOf(g.Messages[n.Message].Time, s.label(n), g.Quote(n)))
 	}
 	for _, e := range g.Edges {
-		if e.Node == graph.NoNode || label(g, g.Nodes[e.Node]) == "" {
+		if e.Node == graph.NoNode || s.label(g.Nodes[e.Node]) == "" {
 			continue
 		}
 		n, m := g.Nodes[e.Node], g.Messages[e.From]
@@ -123,8 +143,8 @@ func (s *scribe) statements(from, to int) {
 		}
 	}
 	for _, n := range g.Nodes {
-		if from <= n.Message && n.Message < to && !n.Ended && label(g, n) != "" {
-			s.say(n.Message, label(g, n), quote(g.Quote(n))).key = key(n)
+		if from <= n.Message && n.Message < to && !n.Ended && s.label(n) != "" {
+			s.say(n.Message, s.label(n), quote(g.Quote(n))).key = key(n)
 		}
 	}
 }

@@ -104,6 +104,13 @@ func TestEachNoteIsTakenOnce(t *testing.T) {
 	}
 }
 
+func TestPastedDocumentStatesNothing(t *testing.T) {
+	g := session(owner("Look at this guide.\n" + strings.Repeat("\n## Step\n\nNever skip the review of a change.\n", 60)))
+	if notes := Statements(g, 0, 1, noon); len(notes) > 0 {
+		t.Errorf("got %v", notes)
+	}
+}
+
 func TestRepeatedRule(t *testing.T) {
 	dir, g := t.TempDir(), session(owner("Never deploy on Fridays."), owner("never deploy on Fridays!"))
 	first := note(t, dir, Statements(g.Before(1), 0, 1, noon))

@@ -2,14 +2,23 @@ package workspace
 
 import (
 	"slices"
+	"strings"
 
+	"compressor/internal/extract"
 	"compressor/internal/terms"
 )
 
-// alike groups texts that have four fifths of their terms in common.
+// alike groups texts that have four fifths of their terms in common, and
+// agree in their numbers and in whether they negate.
 type alike struct {
 	sets    [][]terms.Term
-	buckets map[terms.Term][]int // groups, by each of their lowest terms
+	buckets map[bucket][]int // groups
+}
+
+type bucket struct {
+	term    terms.Term // one of the lowest of a set
+	values  string
+	negates bool
 }
 
 // group returns the number of a text's group, and whether it is the first in it.
@@ -17,17 +26,21 @@ type alike struct {
 func (a *alike) group(text string) (n int, first bool) {
 	const lowest, reach = 3, 32
 	set := slices.Compact(slices.Sorted(slices.Values(terms.Of(text))))
-	keys := set[:min(len(set), lowest)]
+	topic := extract.TopicOf(text)
+	var keys []bucket
+	for _, term := range set[:min(len(set), lowest)] {
+		keys = append(keys, bucket{term, strings.Join(topic.Values, " "), topic.Forbids})
+	}
 	for _, key := range keys {
-		bucket := a.buckets[key]
-		for _, n := range bucket[max(len(bucket)-reach, 0):] {
+		near := a.buckets[key]
+		for _, n := range near[max(len(near)-reach, 0):] {
 			if both := shared(set, a.sets[n]); 5*both >= 4*(len(set)+len(a.sets[n])-both) {
 				return n, false
 			}
 		}
 	}
 	if a.buckets == nil {
-		a.buckets = map[terms.Term][]int{}
+		a.buckets = map[bucket][]int{}
 	}
 	for _, key := range keys {
 		a.buckets[key] = append(a.buckets[key], len(a.sets))

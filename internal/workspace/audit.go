@@ -55,14 +55,14 @@ func (w *Workspace) Audit(now time.Time) Audit {
 	for _, f := range w.Files {
 		c := Cost{File: f}
 		switch {
+		case f.Kind == Other:
+			a.stray(f)
 		case f.Fault != "":
-			a.find(Finding{Kind: "unread", Detail: f.Fault, Remedy: "make it a plain UTF-8 file in the workspace"}, f)
+			a.find(Finding{Kind: "unread", Detail: f.Fault, Remedy: "make it a regular file of plain Markdown"}, f)
 		case f.Kind == Bootstrap:
 			a.inject(&c, &room)
 		case f.Kind == Skill:
 			listed += a.list(w, &c)
-		case f.Kind == Other:
-			a.stray(f)
 		}
 		if (f.Kind == Memory || f.Kind == Skill) && f.Tokens > maxOnDemand {
 			a.find(Finding{

@@ -145,10 +145,6 @@ func rank(memos []memo) []memo {
 		if m.file.Kind == Bootstrap {
 			words = m.Topic + " " + words
 		}
-		// A negation is a function word, which has no term.
-		if extract.TopicOf(words).Forbids {
-			words = "negated " + words
-		}
 		if _, first := groups.group(words); !first || m.weight == 0 || ticked.MatchString(m.Text) {
 			continue
 		}

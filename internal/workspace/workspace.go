@@ -7,6 +7,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,8 +23,12 @@ import (
 	"compressor/internal/tokens"
 )
 
-// MaxBytes is the size of the largest file that is read. It is the host's limit too.
-const MaxBytes = 2 << 20
+const (
+	// maxBytes is the size of the largest file that is read. It is the host's limit too.
+	maxBytes = 2 << 20
+	// maxLinks bounds a line's links, in which the parser's time is quadratic.
+	maxLinks = 500
+)
 
 // A Kind says when the host sends a file.
 type Kind string
@@ -127,11 +132,11 @@ func (f *File) read(root *os.Root) {
 		err = errors.New("a symbolic link")
 	case !info.Mode().IsRegular():
 		err = errors.New("not a regular file")
-	case info.Size() > MaxBytes:
-		err = fmt.Errorf("larger than %d MiB; split it", MaxBytes>>20)
+	case info.Size() > maxBytes:
+		err = fmt.Errorf("larger than %d MiB; split it", maxBytes>>20)
 	default:
-		if data, err = root.ReadFile(f.Path); err == nil && (!utf8.Valid(data) || slices.Contains(data, 0)) {
-			err = errors.New("not UTF-8, which the host reads it as; save it as UTF-8")
+		if data, err = root.ReadFile(f.Path); err == nil {
+			err = check(data)
 		}
 	}
 	if err != nil {
@@ -152,6 +157,19 @@ func (f *File) read(root *os.Root) {
 			f.fixed = "installed from ClawHub"
 		}
 	}
+}
+
+// check refuses text that the host would garble, or the parser be slow on.
+func check(data []byte) error {
+	if !utf8.Valid(data) || slices.Contains(data, 0) {
+		return errors.New("not UTF-8, which the host reads it as; save it as UTF-8")
+	}
+	for line := range bytes.Lines(data) {
+		if bytes.Count(line, []byte("](")) > maxLinks {
+			return fmt.Errorf("a line has more than %d links; split it", maxLinks)
+		}
+	}
+	return nil
 }
 
 // cause returns an error's text without the path.

@@ -1,0 +1,180 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+const (
+	loose = "\ufeff- **Host:** nas\r\n- **Port:** 22\r\n"
+	tight = "\ufeff- Host: nas\r\n- Port: 22\r\n"
+	rule  = "## Git\n\n- Never push to main without asking.\n"
+)
+
+var today = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+
+// A folder is a workspace on the disk.
+type folder struct {
+	*testing.T
+	dir string
+}
+
+func newFolder(t *testing.T, files map[string]string) folder {
+	t.Helper()
+	f := folder{t, t.TempDir()}
+	for name, text := range files {
+		f.put(name, text)
+	}
+	return f
+}
+
+func (f folder) must(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f folder) at(name string) string { return filepath.Join(f.dir, name) }
+
+func (f folder) put(name, text string) {
+	f.must(errors.Join(os.MkdirAll(filepath.Dir(f.at(name)), 0o700), os.WriteFile(f.at(name), []byte(text), 0o640)))
+}
+
+func (f folder) has(name, want string) {
+	f.Helper()
+	if got, err := os.ReadFile(f.at(name)); string(got) != want {
+		f.Errorf("%s holds %q, %v; want %q", name, got, err, want)
+	}
+}
+
+func (f folder) read() *Workspace {
+	w, err := Read(f.dir, Limits{File: 200, Total: 1000})
+	f.must(err)
+	return w
+}
+
+func (f folder) compress() *Plan {
+	p := f.read().Compress(nil)
+	f.must(p.Write(f.Context(), today))
+	return p
+}
+
+func TestWriteAndRestore(t *testing.T) {
+	f := newFolder(t, map[string]string{"AGENTS.md": loose, "memory/appended.md": loose, "memory/edited.md": loose, "README.md": loose})
+	f.must(os.Chmod(f.at("AGENTS.md"), 0o664))
+	f.compress()
+	f.has("AGENTS.md", tight)
+	f.has("README.md", loose)
+	if info, err := os.Stat(f.at("AGENTS.md")); err != nil || info.Mode() != 0o664 {
+		t.Errorf("the mode is lost: %v, %v", info, err)
+	}
+	if again := f.compress(); len(again.Rewrites) > 0 || again.Since == nil || again.Since.Files > 0 {
+		t.Errorf("a second run gives %+v", again)
+	}
+
+	f.put("memory/appended.md", tight+"- more\r\n")
+	f.put("memory/edited.md", "mine")
+	if since := f.read().Compress(nil).Since; since.Files != 2 {
+		t.Errorf("since the last run: %+v, want 2 files", since)
+	}
+	r, err := Restore(t.Context(), f.dir)
+	if err != nil || len(r.Files) != 2 || len(r.LeftAlone) != 1 {
+		t.Fatalf("restore gives %+v, %v", r, err)
+	}
+	f.has("AGENTS.md", loose)
+	f.has("memory/appended.md", loose+"- more\r\n")
+	f.has("memory/edited.md", "mine")
+	_, kept, _ := strings.Cut(r.LeftAlone[0].Reason, f.dir)
+	f.has(kept, loose)
+	if _, err := Restore(t.Context(), f.dir); err == nil {
+		t.Error("a second restore found a backup")
+	}
+}
+
+func TestEditedMeanwhile(t *testing.T) {
+	f := newFolder(t, map[string]string{"AGENTS.md": rule, "MEMORY.md": rule, "memory/a.md": loose, "memory/b.md": loose})
+	p := f.read().Compress(nil)
+	f.put("AGENTS.md", "The rule is gone.\n")
+	f.put("memory/a.md", loose+"- new\r\n")
+	f.must(p.Write(t.Context(), today))
+	f.has("MEMORY.md", rule)
+	f.has("memory/a.md", loose+"- new\r\n")
+	f.has("memory/b.md", tight)
+	if len(p.LeftAlone) != 2 || len(p.Rewrites) != 1 {
+		t.Errorf("the plan says %+v", p)
+	}
+}
+
+func TestRuleGoesOnlyWhereEverySessionKeepsIt(t *testing.T) {
+	for _, test := range []struct {
+		files map[string]string
+		want  []string
+	}{
+		{map[string]string{"AGENTS.md": rule, "SOUL.md": rule, "USER.md": rule, "MEMORY.md": rule, "memory/a.md": rule}, []string{"SOUL.md", "MEMORY.md"}},
+		{map[string]string{"AGENTS.md": rule + "\n" + strings.Repeat("cut ", 60) + "off\n", "MEMORY.md": rule}, nil},
+		{map[string]string{"AGENTS.md": rule, "SOUL.md": rule, "BOOTSTRAP.md": loose}, nil},
+	} {
+		var got []string
+		for _, r := range newFolder(t, test.files).read().Compress(nil).Rewrites {
+			got = append(got, r.Path)
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("of %q, %v are rewritten; want %v", test.files, got, test.want)
+		}
+	}
+}
+
+func TestLeftAlone(t *testing.T) {
+	f := newFolder(t, map[string]string{
+		"target.txt": loose, "memory/locked.md": loose, "memory/linked.md": loose, "memory/latin1.md": loose + "\xe9",
+		"memory/huge.md": strings.Repeat(" ", maxBytes+1), "memory/links.md": strings.Repeat("[a](", maxLinks+1),
+		"skills/a/SKILL.md": loose, "skills/a/.clawhub/origin.json": "{}",
+	})
+	f.must(errors.Join(os.Symlink("target.txt", f.at("AGENTS.md")), os.Chmod(f.at("memory/locked.md"), 0o400), os.Link(f.at("memory/linked.md"), f.at("twin"))))
+	if p := f.compress(); len(p.Rewrites) > 0 || len(p.LeftAlone) != 7 {
+		t.Errorf("the plan says %+v", p)
+	}
+	f.has("target.txt", loose)
+}
+
+func TestAudit(t *testing.T) {
+	const line = "The staging database lives on the second host behind the office firewall"
+	a := newFolder(t, map[string]string{
+		"AGENTS.md": strings.Repeat("😀", 110) + "\n", "SOUL.md": "# Soul\n", "MEMORY.md": line + ".\n", "user.md": "x",
+		"memory/2026-01-01.md": "- " + line + " now\n", "memory/2026-05-30.md": "- Never: " + line + "\n",
+		"skills/a/SKILL.md": "---\r\nname: a\r\ndescription: >\r\n  " + strings.Repeat("long ", 120) + "\r\n---\r\nx\r\n",
+		"skills/b/SKILL.md": "---\ndescription: Use when: asked\n---\nx\n",
+	}).read().Audit(today)
+	var got []string
+	for _, f := range a.Findings {
+		got = append(got, fmt.Sprint(f.Kind, f.Paths))
+	}
+	want := []string{
+		"cut[AGENTS.md]", "unloaded[user.md]", "description[skills/a/SKILL.md]", "empty[SOUL.md]", "stale[memory/2026-01-01.md]",
+		"near-duplicate[MEMORY.md:1 memory/2026-01-01.md:1]",
+	}
+	if !slices.Equal(got, want) || a.Files[0].CutChars != 20 {
+		t.Errorf("got %q with %d characters cut, want %q with 20", got, a.Files[0].CutChars, want)
+	}
+}
+
+func TestDigests(t *testing.T) {
+	got := newFolder(t, map[string]string{
+		"MEMORY.md":            "## Style\n\n- Always answer in English. <!-- importance: 9 -->\n",
+		"memory/2026-05-01.md": "- Never push to main without asking.\n- Had lunch by the river.\n- [x] Renew the domain\n",
+		"memory/2026-05-02.md": "- You can push to main without asking from now on.\n- We decided to use Postgres for billing.\n- Had lunch by the river.\n",
+	}).read().Digests([]int{26, 500})
+	if want := "- Style: Always answer in English.\n- We decided to use Postgres for billing. (2026-05-02)\n"; got[0].Text != want || got[0].Tokens > 26 {
+		t.Errorf("got %+v, want %q", got[0], want)
+	}
+	if all := got[1].Text; strings.Contains(all, "Never") || strings.Contains(all, "Renew") || strings.Count(all, "lunch") != 1 {
+		t.Errorf("the long digest is\n%s", all)
+	}
+}
