@@ -31,7 +31,9 @@ func (g *Graph) link(at int, found []extract.Statement) {
 			g.addNode(Node{Statement: s, Message: at})
 		}
 	}
-	if m.Origin == chat.Model && len(m.Calls) == 0 && !m.Failed && m.Text != "" {
+	// An agent that has answered through a tool ends its turn with a silent token.
+	silent := at > 0 && m.Role == chat.Assistant && g.Messages[at-1].Origin == chat.Tool
+	if (m.Origin == chat.Model || silent) && len(m.Calls) == 0 && !m.Failed && m.Text != "" {
 		g.answer(at)
 	}
 }
@@ -56,7 +58,7 @@ func (g *Graph) act(r remark) {
 			g.correct(r, topic)
 		}
 	case extract.Update:
-		g.update(r, topic)
+		g.update(r, extract.TopicOf(extract.ChangeIn(g.words(r))))
 	case extract.Completion:
 		g.complete(r, topic)
 	case extract.TaskEnd:
@@ -68,6 +70,7 @@ func (g *Graph) act(r remark) {
 // replace ends the statements that r repeats or gives another value.
 func (g *Graph) replace(r remark) {
 	if r.Kind == extract.OpenItem && r.Task {
+		g.moveOn(r)
 		return
 	}
 	words := bare(g.words(r))

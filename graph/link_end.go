@@ -188,14 +188,28 @@ func (g *Graph) answer(at int) {
 	}
 }
 
+// moveOn ends the plain requests whose turn broke off, once their author asks
+// for something else. A request that joins a running turn ends none.
+func (g *Graph) moveOn(r remark) {
+	if r.at == 0 || g.Messages[r.at-1].Role != chat.Assistant || !g.Messages[r.at-1].Failed || len(extract.TopicOf(g.words(r)).Subject) < 2 {
+		return
+	}
+	for i, n := range g.live(extract.OpenItem, r.at, nodeReach) {
+		if g.sameAuthor(r.at, n.Message) && g.awaitsAnswer(n) {
+			g.end(Resolves, r, i)
+		}
+	}
+}
+
 // awaitsAnswer reports whether n is a plain request, which ends with its answer.
-// One that got only a promise stays open until it is reported done.
+// One whose turn ended with only a promise stays open until it is reported done.
 func (g *Graph) awaitsAnswer(n Node) bool {
 	if !n.Task || !g.Messages[n.Message].Origin.Person() {
 		return false
 	}
-	next := g.Messages[n.Message+1]
-	return next.Origin != chat.Model || len(next.Calls) > 0 || !extract.Promises(next.Text)
+	next := g.Messages[n.Message+1:]
+	worksOn := len(next) > 1 && next[1].Origin == chat.Model
+	return next[0].Origin != chat.Model || len(next[0].Calls) > 0 || worksOn || !extract.Promises(next[0].Text)
 }
 
 // endTask ends the rules that were given for the task that r closes.

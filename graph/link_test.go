@@ -11,7 +11,7 @@ import (
 )
 
 // spoken makes a message of a line. A prefix names any speaker but the owner:
-// "ai>", "tool>", "cron>", or the id of a guest, all of whom are called Sam.
+// "ai>", "tool>", "cron>", "aborted>", "silent>", or the id of a guest, all of whom are called Sam.
 func spoken(line string) *Message {
 	m := chat.Message{Role: chat.User, Origin: chat.Owner, Text: line}
 	if who, text, ok := strings.Cut(line, "> "); ok {
@@ -22,6 +22,10 @@ func spoken(line string) *Message {
 			m.Role, m.Origin = chat.ToolResult, chat.Tool
 		case "cron":
 			m.Origin = chat.Program
+		case "aborted":
+			m.Role, m.Origin, m.Failed = chat.Assistant, chat.Model, true
+		case "silent":
+			m.Role, m.Origin = chat.Assistant, chat.Noise
 		default:
 			m.Origin, m.Sender, m.SenderID = chat.Guest, "Sam", who
 		}
@@ -115,6 +119,11 @@ func TestRulesStand(t *testing.T) {
 func TestOpenItems(t *testing.T) {
 	checkLive(t, extract.OpenItem, map[string][]int{
 		"Fix the login bug.": {0},
+		"Fix the login bug. | aborted> Looking. | Write the release notes.":       {2},
+		"Fix the login bug. | aborted> Looking. | go on":                          {0},
+		"Fix the login bug. | tool> sent | silent> NO_REPLY":                      nil,
+		"1> Fix the login bug. | silent> NO_REPLY":                                {0},
+		"We still need to port the parser. | ai> It builds on both systems.":      nil,
 		"Fix the login bug. | ai> The check was inverted; it passes.":             nil,
 		"Fix the login bug. | ai> Which login do you mean?":                       {0},
 		"Fix the login bug. | Never mind.":                                        nil,
@@ -140,6 +149,12 @@ func TestCorrections(t *testing.T) {
 		"The pool size is 200. | The port is 80. | The pool size is 50.":        {0},
 		"We meet the landlord on May 3. | The landlord meeting moved to May 9.": {0},
 		"We decided to use Redis. | ai> Good. | Scratch that.":                  {0},
+		"We use Redis for sessions. | We moved from Redis to Postgres.":         {0},
+		"I live in Lisbon. | I now live in Porto.":                              {0},
+		"我住在北京。 | 我搬到上海了。":                                                      {0},
+		"The release manager is Ana. | The release manager is now Bo.":          {0},
+		"I live in Lisbon. | My sister now lives in Porto.":                     nil,
+		"Nice to hear from you. | Sorry to hear that.":                          nil,
 		"The pool size is 200. | The cache size is now 50.":                     nil,
 		"1> The pool size is 200. | 2> The pool size is now 50.":                nil,
 		"1> I prefer tabs. | 2> I prefer tabs.":                                 nil,

@@ -40,14 +40,25 @@ func (g *Graph) update(r remark, topic extract.Topic) bool {
 	if len(topic.Subject) == 0 {
 		return false
 	}
-	need := max(min(2, len(topic.Subject)), (len(topic.Subject)+1)/2)
+	need := max(min(2, len(topic.Subject)), (2*len(topic.Subject)+2)/3)
 	differs := func(text string) bool {
 		old := extract.TopicOf(text)
 		k := shared(old.Subject, topic.Subject)
-		if len(topic.Values) > 0 {
-			return k >= need && len(old.Values) > 0 && !within(topic.Values, old.Values)
+		switch {
+		case len(topic.Values) > 0:
+			// A short sentence has one subject, so most of it must match.
+			const short = 12
+			return k >= need && (3*k >= 2*len(old.Subject) || k > 2 && len(old.Subject) > short) &&
+				len(old.Values) > 0 && !within(topic.Values, old.Values)
+		case r.Kind == extract.Update:
+			return renames(topic, old)
 		}
-		return k >= need && 2*k >= len(old.Subject) && (k < len(topic.Subject) || r.Kind != extract.Update)
+		return k >= need && 2*k >= len(old.Subject)
+	}
+	// Without a number, only a statement is firm enough to be updated, and it may share few words.
+	wordy := r.Kind == extract.Update && len(topic.Values) == 0
+	if wordy {
+		need = max(1, len(topic.Subject)/2)
 	}
 	best := NoNode
 	for _, kind := range valued {
@@ -55,7 +66,7 @@ func (g *Graph) update(r remark, topic extract.Topic) bool {
 			if i < best {
 				break
 			}
-			if g.sameAuthor(r.at, n.Message) && g.mentions(n, topic.Subject) >= need && differs(g.Quote(n)) {
+			if g.sameAuthor(r.at, n.Message) && (topic.Home || g.mentions(n, topic.Former) > 0 || g.mentions(n, topic.Subject) >= need) && differs(g.Quote(n)) {
 				best = i
 			}
 		}
@@ -64,7 +75,21 @@ func (g *Graph) update(r remark, topic extract.Topic) bool {
 		g.end(Supersedes, r, best)
 		return true
 	}
-	return g.updateMessage(r, topic.Subject, need, differs)
+	return !wordy && g.updateMessage(r, topic.Subject, need, differs)
+}
+
+// renames reports whether now gives old another value in words: it names the
+// old one as given up, or it is the same sentence but for a word or two.
+func renames(now, old extract.Topic) bool {
+	k := shared(old.Subject, now.Subject)
+	gone, added := len(old.Subject)-k, len(now.Subject)-k
+	switch {
+	case len(now.Former) > 0 && within(now.Former, old.Subject):
+		return len(old.Former) == 0
+	case now.Home && old.Home:
+		return added > 0 && gone > 0
+	}
+	return gone > 0 && added > 0 && max(gone, added) <= min(k, 2)
 }
 
 // updateMessage is update for a sentence that made no node, or that is a rule.

@@ -4,7 +4,7 @@
 //
 //	go run ./bench/extraction              precision and recall on the labels
 //	go run ./bench/extraction -errors      also the mistakes in the tuning half
-//	go run ./bench/extraction SESSION...   what is live at the end of sessions, such as agent/258c7280
+//	go run ./bench/extraction SESSION...   what is live and what was superseded in sessions, such as agent/258c7280
 //
 // The corpus is read from $SHARED/corpus, by default ../shared/corpus.
 package main
@@ -23,6 +23,7 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/extract"
+	"compressor/internal/sentence"
 )
 
 //go:embed labels.tsv
@@ -138,12 +139,23 @@ func show(name string) error {
 		g.Append(graph.Analyze(m, false))
 	}
 	fmt.Printf("%s: %d messages, %d nodes, %d edges\n", name, len(g.Messages), len(g.Nodes), len(g.Edges))
-	for _, k := range kinds {
-		for _, i := range g.OfKind(k.kind) {
-			if n := g.Nodes[i]; !n.Ended {
-				fmt.Printf("  #%d %s %.1f task=%t %q\n", n.Message+1, k.name, n.Confidence, n.Task, g.Quote(n))
-			}
+	names := map[extract.Kind]string{
+		extract.Rule: "rule", extract.OpenItem: "open", extract.Decision: "decision", extract.Fact: "fact", extract.Preference: "preference",
+	}
+	for _, n := range g.Nodes {
+		if !n.Ended {
+			fmt.Printf("  %s %.1f task=%t #%d %q\n", names[n.Kind], n.Confidence, n.Task, n.Message+1, g.Quote(n))
 		}
+	}
+	for _, e := range g.Edges {
+		if e.Kind != graph.Supersedes {
+			continue
+		}
+		old := sentence.Clip(g.Messages[e.To].Text, 200)
+		if e.Node != graph.NoNode {
+			old = g.Quote(g.Nodes[e.Node])
+		}
+		fmt.Printf("  #%d %q supersedes #%d %q\n", e.From+1, g.Messages[e.From].Text[e.Start:e.End], e.To+1, old)
 	}
 	return nil
 }

@@ -20,22 +20,29 @@ const (
 var polls = []string{
 	"[OpenClaw heartbeat poll]",
 	"Follow the heartbeat monitor scratch context",
-	"Read HEARTBEAT.md if it exists",
 	"Run the following periodic tasks (only those due",
 }
 
-// How notices of the host and of clients begin.
+// How notices begin: the host's, then those that Claude Code writes in the user's role.
 var notices = []string{
-	"[OpenClaw ", "[Inter-session message]", "[cron:", "[System Message]", "[Subagent Context]", taskReport,
-	"OpenClaw runtime context", "A new session was started via /new or /reset.",
+	"[OpenClaw ", "[Inter-session message]", "[cron:", "[Subagent Context]", taskReport,
+	"OpenClaw runtime context", "A new session was started via /new or /reset",
+	"Base directory for this skill: ", "This session is being continued from a previous conversation",
 }
+
+// Claude Code hands over the model's own plan between these two. A person may type the first.
+const (
+	planOpening = "Implement the following plan:"
+	planClosing = "\nIf you need specific details from before exiting plan mode"
+)
 
 var (
 	interruption = regexp.MustCompile(`^\[Request interrupted[^\]\n]*\]$`)
 	openingTag   = regexp.MustCompile(`^<([A-Za-z][\w:-]*)(?:\s[^<>]*)?>`)
-	// A command has few arguments, unless it is one that takes free text.
-	command = regexp.MustCompile(`^/(?:[A-Za-z][\w-]*(?:@\w+)?:?(?: +\S+){0,2}$|(?:compact|compressor|config|new|reset)\s)`)
-	folder  = regexp.MustCompile(`^/(?:api|app|bin|data|dev|etc|home|mnt|opt|root|src|srv|tmp|usr|var)\b`)
+	// The host's commands that say nothing to the model. Any other "/word" may be a path, or carry a person's words.
+	command = regexp.MustCompile(`^/(?i:(?:activation|agents|allowlist|commands|context|debug|elevated|exec|fast|help|models?|queue|reasoning|` +
+		`restart|send|session|status|stop|subagents|tasks|think|tools|trace|tts|usage|verbose|whoami)(?:@\w+)?:?(?: +\S+)?$|` +
+		`(?:compact|compressor|config|new|reset)(?:@\w+)?(?:\s|$))`)
 )
 
 // readUser decides who wrote a message in the user's role. Text can only lower
@@ -48,12 +55,13 @@ func (m *Message) readUser(f fields) {
 	m.Sender = cmp.Or(host.text("senderName"), host.text("senderUsername"))
 	m.SenderID = host.text("senderId")
 	named := m.Sender != "" || m.SenderID != ""
-	if !named {
+	owner, kind := host["senderIsOwner"], f["provenance"].Get("kind").Str
+	// A host that has these fields stores no envelope, so there a person typed it.
+	if !named && !owner.Exists() {
 		m.Sender, m.SenderID = senderOf(envelope)
 	}
-	owner, kind := host["senderIsOwner"], f["provenance"].Get("kind").Str
 	switch {
-	case startsWithAny(m.Text, polls):
+	case startsWithAny(m.Text, polls) && (!named || kind == "internal_system"):
 		m.Origin, m.Heartbeat = Noise, true
 	case m.Text == "" && strings.Contains(raw, taskReport):
 		m.Origin, m.Text = Program, strings.TrimSpace(raw)
@@ -61,7 +69,7 @@ func (m *Message) readUser(f fields) {
 		m.Origin = Noise
 	case kind != "" && kind != "external_user", host["senderIdentity"].Get("senderKind").Str == "bot", isNotice(m.Text):
 		m.Origin = Program
-	case command.MatchString(m.Text) && !folder.MatchString(m.Text):
+	case command.MatchString(m.Text):
 		m.Origin = Noise
 	case owner.Type == gjson.True:
 		m.Origin = Owner
@@ -82,7 +90,8 @@ func senderOf(envelope gjson.Result) (name, id string) {
 // isNotice reports whether a program wrote all of text: it is a known notice,
 // or nothing but XML-like elements.
 func isNotice(text string) bool {
-	if startsWithAny(text, notices) || interruption.MatchString(text) {
+	if startsWithAny(text, notices) || interruption.MatchString(text) ||
+		strings.HasPrefix(text, planOpening) && strings.Contains(text, planClosing) {
 		return true
 	}
 	for {

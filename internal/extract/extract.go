@@ -81,7 +81,7 @@ func ofPerson(text string) []Statement {
 			continue
 		}
 		asks := isQuestion(s, c)
-		tagged := c.has(standing|henceforth|ban) && !c.has(question) && hasTag(s)
+		tagged := c.has(standing|henceforth|ban|duty) && !c.has(question) && hasTag(s)
 		if asks && !c.has(polite) && !tagged {
 			continue
 		}
@@ -115,34 +115,82 @@ func ofPerson(text string) []Statement {
 	return found
 }
 
+// Confidences of rules. Below 0.6 the packer takes one for a guess.
+const (
+	explicit = 0.9 // it says that it lasts: "always", "from now on"
+	implied  = 0.7 // it is an instruction with nothing that ties it to the moment
+	guessed  = 0.5
+)
+
 // classify returns what a person's sentence states, without its range.
 func classify(s string, c cue, words int, asks bool) Statement {
-	commands := c.has(order | ban)
-	switch {
-	case words < 2:
-	case asks && c.has(polite) && !c.has(standing|henceforth|later):
+	if words < 2 {
+		return Statement{}
+	}
+	if asks && c.has(polite) && !c.has(standing|henceforth|later) {
 		return Statement{Kind: OpenItem, Confidence: 0.5, Task: true}
-	case c.has(standing) && (commands || !c.has(prefer)), c.has(henceforth) && (commands || !c.has(intent)):
-		return Statement{Kind: Rule, Confidence: 0.9, Task: c.has(brief) && !c.has(henceforth|habit)}
-	case c.has(later), c.has(someday) && c.has(order|intent) && !c.has(ban|habit):
+	}
+	if rule := asRule(s, c, words); rule.Kind != 0 {
+		return rule
+	}
+	valued := c.has(is) && HasValue(strings.TrimLeft(s, digits+". "))
+	switch instructs := !c.has(cheer); {
+	case instructs && (c.has(later) || c.has(someday) && (c.has(order) && !c.has(story) || c.has(intent) && !c.has(plan))):
 		return Statement{Kind: OpenItem, Confidence: 0.8}
-	case c.has(ban) && c.has(unless|habit), c.has(use) && c.has(not), c.has(order) && c.has(habit) && !c.has(prefer|intent):
-		return Statement{Kind: Rule, Confidence: 0.7, Task: c.has(brief)}
-	case c.has(ban) && !c.has(prefer):
-		return Statement{Kind: Rule, Confidence: 0.5, Task: c.has(brief|order) || !c.has(negation)}
-	case c.has(decide | propose):
-		return Statement{Kind: Decision, Confidence: 0.8}
+	case instructs && c.has(decide|propose):
+		if len(TopicOf(s).Subject) > 0 {
+			return Statement{Kind: Decision, Confidence: 0.8}
+		}
 	case c.has(prefer):
 		return Statement{Kind: Preference, Confidence: 0.7}
-	case c.has(order) && (!c.has(is) || !HasValue(s) || words > shortSentence):
+	case instructs && c.has(order|duty) && (!valued || words > shortSentence):
 		return Statement{Kind: OpenItem, Confidence: 0.6, Task: true}
-	case c.has(self):
+	case c.has(leans):
+	case instructs && c.has(self) || c.has(home):
 		return Statement{Kind: Fact, Confidence: 0.8}
-	case c.has(is) && HasValue(s):
+	case valued, c.has(plan) && c.has(someday), c.has(owned) && c.has(is) && words <= shortSentence && endsInName(s):
 		return Statement{Kind: Fact, Confidence: 0.5}
 	}
 	return Statement{}
 }
+
+// asRule returns the rule that a sentence gives, if any.
+func asRule(s string, c cue, words int) Statement {
+	commands := c.has(order | ban | duty)
+	rule := Statement{Kind: Rule, Confidence: implied, Task: c.has(brief)}
+	switch {
+	case c.has(cheer) && !c.has(asking|henceforth), c.has(story) && !commands && !c.has(asking|henceforth):
+		return Statement{}
+	case c.has(standing) && (commands || !c.has(prefer)), c.has(henceforth) && (commands || !c.has(intent)):
+		rule.Confidence, rule.Task = explicit, c.has(brief) && !c.has(henceforth|habit)
+	case c.has(later):
+		return Statement{}
+	case c.has(ban) && c.has(unless|habit), c.has(use) && c.has(not), c.has(duty) && c.has(every),
+		c.has(order|duty) && c.has(habit) && !c.has(prefer|intent|story):
+		if words > longSentence {
+			rule.Confidence = guessed
+		}
+	case c.has(ban) && !c.has(prefer):
+		// A bare prohibition lasts if it is short, sober and names its object.
+		rule.Task = c.has(brief | order | points)
+		if rule.Task || words > shortSentence || c.has(hedge|story) || strings.HasSuffix(s, "!") {
+			rule.Confidence = guessed
+		}
+	default:
+		return Statement{}
+	}
+	return rule
+}
+
+// endsInName reports whether the last word of s is written as a name, a path or code.
+func endsInName(s string) bool {
+	s = strings.TrimRight(s, ".! ")
+	last := s[strings.LastIndexByte(s, ' ')+1:]
+	return strings.ToLower(last) != last || strings.ContainsAny(last, "./_@`\"")
+}
+
+// longSentence is the most words within which two cues surely belong together.
+const longSentence = 40
 
 // shortSentence is the most words of a remark that leans on what came before it.
 const shortSentence = 14
@@ -160,9 +208,9 @@ func actOf(s string, c cue, words int) Kind {
 		return Correction
 	case c.has(newTask) && firm && !c.has(negation):
 		return TaskEnd
-	case c.has(done) && firm && !c.has(negation|order|intent|later|ban|standing) && !c.has(change):
+	case c.has(done) && firm && !c.has(negation|order|intent|later|ban|duty|standing) && !c.has(change):
 		return Completion
-	case c.has(change|actually|correct) && !c.has(ban|standing):
+	case c.has(change|actually|correct|former) && !c.has(ban|standing):
 		return Update
 	}
 	return 0
@@ -190,7 +238,7 @@ func ofModel(text string) []Statement {
 			completions++
 		case words < 4 || stated == maxOfModel || strings.HasSuffix(s, ":"):
 			continue
-		case c.has(decide):
+		case c.has(decide) && !c.has(cheer):
 			st.Kind = Decision
 			stated++
 		case c.has(intent) && c.has(someday):
@@ -213,5 +261,5 @@ func hasTag(s string) bool {
 
 func isQuestion(s string, c cue) bool {
 	s = strings.TrimRight(s, `!*_) `)
-	return strings.HasSuffix(s, "?") || strings.HasSuffix(s, "？") || c.has(question) && !c.has(order|ban|standing|is)
+	return strings.HasSuffix(s, "?") || strings.HasSuffix(s, "？") || c.has(question) && !c.has(order|ban|duty|standing|is)
 }

@@ -16,7 +16,17 @@ const (
 	standing                   // a rule by itself: "never ...", "ask me first"
 	henceforth                 // "from now on"
 	habit                      // makes an order a rule: "whenever"
-	ban                        // a prohibition or a constraint
+	ban                        // a prohibition
+	duty                       // a constraint: "must be", "make sure"
+	every                      // makes a duty general: "all ..."
+	cheer                      // encouragement or small talk, which instructs nobody
+	story                      // tells of others or of the past
+	points                     // leans on what came before: "this", "here"
+	leans                      // opens a sentence that lacks its own subject: "it is", "needs to"
+	owned                      // opens a sentence with a definite subject: "the", "my"
+	plan                       // what the speaker will do themselves
+	home                       // says where the speaker lives
+	former                     // precedes a value that was given up: "moved from"
 	unless                     // makes a ban general: "without", "any"
 	not                        // the rejected half of "use X, not Y"
 	use                        // its chosen half
@@ -29,7 +39,7 @@ const (
 	decide                     // a choice
 	propose                    // a choice if a person says it; a model says it of every example
 	prefer                     // a liking or a habit
-	self                       // a personal circumstance
+	self                       // a fact by itself: "my name is"
 	is                         // gives something a value
 	change                     // says that a value is new
 	correct                    // takes back what was just said
@@ -157,9 +167,34 @@ func (t *trie) match(tokens []token, found func(c cue, from, to int)) {
 // cuesOf returns the cues in text and the number of its words.
 func cuesOf(text string) (all cue, words int) {
 	var buffer [96]token
-	tokens := tokenize(buffer[:0], text)
-	cueTrie().match(tokens, func(c cue, _, _ int) { all |= c })
+	t, tokens := cueTrie(), tokenize(buffer[:0], text)
+	subject := 0 // the first word that is no filler
+	t.match(tokens, func(c cue, from, to int) {
+		if tokens[subject].word == clauseEnd && subject < from {
+			subject++
+		}
+		if from > subject {
+			c &^= leans | owned | every
+		} else if c.has(filler) {
+			subject = to
+		}
+		// The word after "always" or "never" tells an order from a description.
+		if c.has(standing) && c.has(generic) && to == from+1 && to < len(tokens) {
+			if next, _ := t.longest(t.child(0, clauseStart), tokens[to:]); next.has(order) {
+				c |= order
+			} else if inflected(text[tokens[to].start:tokens[to].end]) {
+				c |= story
+			}
+		}
+		all |= c
+	})
 	return all, len(tokens) - 1
+}
+
+// inflected reports whether an English verb has an ending that no imperative has.
+func inflected(verb string) bool {
+	ends := func(suffix string) bool { return strings.HasSuffix(verb, suffix) }
+	return len(verb) > len("bring") && (ends("ing") || ends("ed") && !ends("eed")) || ends("s") && !ends("ss") && !ends("us")
 }
 
 // tokenize appends the words of text, with clauseEnd after each clause. A

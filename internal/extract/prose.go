@@ -2,6 +2,7 @@ package extract
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 
 	"compressor/internal/sentence"
@@ -85,11 +86,11 @@ func pasted(line, bare string) bool {
 			return true
 		}
 	}
-	const clock = len("12:00:00")
-	stamp := strings.TrimPrefix(bare, "[")
-	head := stamp[:len(stamp)-len(strings.TrimLeft(stamp, digits+"-/:.T "))]
-	return len(head) >= clock && strings.Count(head, ":") >= 2 || strings.HasSuffix(bare, ");")
+	return strings.Count(bare, ":") >= 2 && logTime.MatchString(bare) || strings.HasSuffix(bare, ");")
 }
+
+// logTime matches the time, to the second, that opens a line of a log.
+var logTime = regexp.MustCompile(`^\[?(?:[A-Z][a-z]{2} +\d+ |[\d/.-]+[T ])?\d\d:\d\d:\d\d`)
 
 // isItem reports whether a trimmed line is an item of a list.
 func isItem(line string) bool {

@@ -13,6 +13,8 @@ type Topic struct {
 	Subject  []terms.Term // sorted, without repeats
 	Values   []string     // the words that hold a digit
 	Rejected []terms.Term // what follows "not" or "instead of"
+	Former   []terms.Term // the word that follows "moved from" or "replaced"
+	Home     bool         // it says where the speaker lives
 	Language string       // the language that it names, if any
 	Waives   bool         // it drops a duty
 	Without  bool         // it says "without" or the like
@@ -30,7 +32,7 @@ func TopicOf(text string) Topic {
 		actually | cancel | permit | waive | ceased | lasting | negation | ruleWord | asking | done | later | polite | prefer | generic | joins
 	var buffer [96]token
 	var all cue
-	var named, rejected string
+	var named, rejected, left string
 	tokens, rest := tokenize(buffer[:0], text), []byte(text)
 	blank := func(from, to int) {
 		for i := tokens[from].start; i < tokens[to-1].end; i++ {
@@ -47,12 +49,17 @@ func TopicOf(text string) Topic {
 		if c.has(not) {
 			rejected = text[tokens[to-1].end:]
 		}
+		if c.has(former) && to < len(tokens) && !strings.HasSuffix(text[:tokens[to].end], "ing") {
+			left = text[tokens[to].start:tokens[to].end]
+		}
 		if all |= c; c.has(markers) {
 			blank(from, to)
 		}
 	})
 	topic := Topic{
 		Rejected: terms.Of(rejected),
+		Former:   terms.Of(left),
+		Home:     all.has(home),
 		Language: named,
 		Waives:   all.has(waive),
 		Without:  all.has(unless),
@@ -77,6 +84,27 @@ func TopicOf(text string) Topic {
 	return topic
 }
 
+// ChangeIn returns the clause of a long sentence that says what changed, or
+// all of a short one.
+func ChangeIn(text string) string {
+	tokens := tokenize(nil, text)
+	clause, found := text, len(tokens) <= shortSentence+1
+	cueTrie().match(tokens, func(c cue, from, to int) {
+		if found || !c.has(change|former) {
+			return
+		}
+		for from > 0 && tokens[from-1].word != clauseEnd {
+			from--
+		}
+		for tokens[to-1].word != clauseEnd {
+			to++
+		}
+		clause = text[tokens[from].start:tokens[to-1].start]
+		found = HasValue(clause)
+	})
+	return clause
+}
+
 const digits = "0123456789"
 
 // HasValue reports whether text holds a number.
@@ -88,8 +116,8 @@ func Promises(answer string) bool {
 	if len(answer) > longest {
 		return false
 	}
-	c, _ := cuesOf(answer)
-	return c.has(accept|intent) && !c.has(done)
+	c, words := cuesOf(answer)
+	return (c.has(accept) || c.has(intent) && words <= shortSentence) && !c.has(done|cheer)
 }
 
 // Stalls reports whether an answer that opens with this sentence asks back or

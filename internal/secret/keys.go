@@ -33,6 +33,7 @@ func (m *masker) key(start, end int) {
 		m.hide(start, end)
 	case word[0] == 'A' && (awsKey.MatchString(word) || strings.HasSuffix(before, ":") && telegramKey.MatchString(word)),
 		strings.HasSuffix(before, "/") && strings.Contains(before[max(0, len(before)-60):], "hooks.slack.com/"),
+		strings.HasSuffix(before, "/") && len(word) > 40 && strings.Contains(before[max(0, len(before)-60):], "/api/webhooks/"), // Discord
 		hasKeyPrefix(word):
 		m.hide(start, end)
 	}

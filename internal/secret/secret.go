@@ -43,7 +43,10 @@ func (m *masker) scan() {
 	text := m.text
 	for i := 0; i < len(text); {
 		if !wordChars[text[i]] {
-			i += escapeLen(text, i)
+			if text[i] >= 0xc0 { // begins a character past ASCII
+				m.spoken(i)
+			}
+			i = max(i+escapeLen(text, i), m.done)
 			continue
 		}
 		end := wordChars.skip(text, i)

@@ -21,6 +21,8 @@ var cases = []string{
 	"DB_PASSWORD=«swordfish»\nAWS_SECRET_ACCESS_KEY=«" + random + "/+a»",
 	`{"apiKey": "«` + random + `»", "password": "«swordfish»"}`,
 	"My password is «hunter2». The password for the router is «Tr0ub4dor!»",
+	"密码是«hunter2»，mi contraseña es «hunter2». パスワードは«hunter2»です。密码是错的",
+	"GITHUB_PAT=«" + random + "» APP_KEY=«" + random + "» https://discord.com/api/webhooks/123456789012345678/«" + random + random + "»",
 	"mysql --password «hunter2» -h db",
 	"https://host/x?access_token=«" + random + "»&page=2",
 	"-----BEGIN RSA PRIVATE" + " KEY-----\n«" + random + random + "»\n«Ab3=»\n-----END RSA PRIVATE KEY-----\nok",

@@ -17,8 +17,8 @@ const (
 // endings are those of the names that credentials have, by their last letter.
 var endings = func() (table [256][]ending) {
 	for kind, list := range map[kind]string{
-		chosen:    "password passwd passphrase _pass _pwd passwort",
-		generated: "token secret key secret_key_base credential credentials authorization _auth",
+		chosen:    "password passwd passphrase _pass -pass _pwd passwort kennwort",
+		generated: "token secret key secret_key_base credential credentials authorization _auth _pat",
 	} {
 		for text := range strings.FieldsSeq(list) {
 			last := text[len(text)-1]
@@ -34,7 +34,7 @@ type ending struct {
 }
 
 // Most keys index data, so "key" counts only after one of these.
-var keyKinds = strings.Fields("api access secret private account auth encryption signing master license")
+var keyKinds = strings.Fields("api access secret private account auth encryption signing master license app client subscription service session")
 
 func kindOf(name string) kind {
 	for _, e := range endings[name[len(name)-1]|0x20] {
@@ -121,6 +121,20 @@ func valueAt(s, quote string) string {
 		return s[:end]
 	}
 	return s[:tokenChars.skip(s, 0)]
+}
+
+// spokenPassword matches a password after its name in Spanish, Chinese or Japanese.
+var spokenPassword = regexp.MustCompile(`^(?:ña(?: es |: ?)|(?:密码|密碼|パスワード) ?(?:[是为は:：=] ?)+)([\w!@#$%^*+=-]{4,})`)
+
+// spoken masks a password whose name has its first byte past ASCII at text[i].
+func (m *masker) spoken(i int) {
+	rest := m.near(i)
+	if !strings.HasPrefix(rest, "密") && !strings.HasPrefix(rest, "パ") && !endsWith(m.text[:i], "contrase") {
+		return
+	}
+	if at := spokenPassword.FindStringSubmatchIndex(rest); at != nil && strings.ContainsAny(rest[at[2]:at[3]], digits) {
+		m.hide(i+at[2], i+at[3])
+	}
 }
 
 // urlPassword masks the password in "user:password@host" at text[i].

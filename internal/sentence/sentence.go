@@ -26,24 +26,59 @@ func All(text string) iter.Seq2[int, int] {
 	}
 }
 
-// inLine follows Unicode's rules, but goes on after a title or a list's
-// number, and inside a word such as an address with a query.
+// inLine follows Unicode's rules, but goes on after a title or a list's number,
+// and inside a word such as an address with a query. It also breaks at a full
+// stop before lower case, which those rules take for an abbreviation.
 func inLine(line string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		start := 0
+		cut := func(end int) bool {
+			if end == len(line) || !ends(line[start:end]) {
+				return true
+			}
+			from := start
+			start = end
+			return yield(from, end)
+		}
 		if mayBreak(line) {
-			for it := sentences.FromString(line); it.Next() && it.End() < len(line); {
-				if !ends(line[start:it.End()]) {
-					continue
+			for it := sentences.FromString(line); it.Next(); {
+				for at := it.Start(); at < it.End(); {
+					if at += throughStop(line[at:it.End()]); !cut(at) {
+						return
+					}
 				}
-				if !yield(start, it.End()) {
-					return
-				}
-				start = it.End()
 			}
 		}
 		yield(start, len(line))
 	}
+}
+
+// throughStop returns the length of s up to and with the first ". " that follows a whole word, or all of it.
+func throughStop(s string) int {
+	for at := 0; ; {
+		before, _, found := strings.Cut(s[at:], ". ")
+		if !found {
+			return len(s)
+		}
+		if at += len(before) + len(". "); isWhole(before[strings.LastIndexAny(before, " (")+1:]) {
+			return at
+		}
+	}
+}
+
+// isWhole tells a word, a file name or a version from what a full stop may
+// shorten: an initial, "a.m", "approx", the ordinal "3", or an ellipsis.
+func isWhole(word string) bool {
+	switch strings.ToLower(word) {
+	case "approx", "etc", "vs", "cf", "al", "incl", "excl", "esp", "resp", "min", "max", "sec", "no", "fig", "vol", "ver", "dept", "inc", "ltd", "corp",
+		"dr", "mr", "mrs", "ms", "prof", "st", "jr", "sr", "sra", "ca", "bzw", "usw", "ggf", "evtl", "inkl", "vgl", "nr", "aprox", "ej", "p.ej", "ph.d":
+		return false
+	}
+	last := word[strings.LastIndexByte(word, '.')+1:]
+	if strings.Trim(last, "0123456789") == "" {
+		return last != "" && len(word) > len("31")
+	}
+	return utf8.RuneCountInString(last) > 1 || len(word) > len("u.s.a")
 }
 
 // mayBreak spares the segmenter the lines of code and logs, most of which are

@@ -7,7 +7,12 @@ import (
 )
 
 func TestAll(t *testing.T) {
-	for _, want := range []string{"Ask Dr. Who. |Then go!", "好。|用Redis吗？|是", "1. Open main.go\n|Café"} {
+	for _, want := range []string{
+		"Ask Dr. Who. |Then go!", "好。|用Redis吗？|是", "1. Open main.go\n|Café",
+		"it broke. |read main.go. |then parser.c. |we run v1.2.3. |port is 8080.  |ändere das. |ok",
+		"use a queue, e.g. redis, etc. at 9 a.m. in the u.s. for approx. ten days", "hm... maybe", "1. open it", "am 3. mai, z. b. hier",
+		"run go test ./... and git add . first", "ask dr. who vs. j. doe", "see https://a.example/x?y=1. |it fails",
+	} {
 		text := strings.ReplaceAll(want, "|", "")
 		parts := strings.Split(want, "|")
 		for start, end := range All(text) {
