@@ -11,7 +11,6 @@ func each(list string) []string {
 }
 
 func TestStandingRulesAreSure(t *testing.T) {
-	//nolint:misspell // Typing errors and other languages are the point.
 	const rules = `run anything risky past me first|i need to approve purchases, so ask first|nothing goes out without my approval
 		let me know before you spend money|dont send emails without checking with me|wait for my ok before merging
 		allways squash commits|pls never force push|don't use semicolons|avoid passive voice|stop adding comments
