@@ -2,4 +2,8 @@ package main
 
 import "github.com/spf13/cobra"
 
-func sessionCommands() []*cobra.Command { return nil }
+func sessionCommands() []*cobra.Command {
+	return []*cobra.Command{
+		newSessions(), newStatus(), newExplain(), newSearch(), newPin(), newUnpin(), newCompact(), newExport(), newImport(), newConfig(),
+	}
+}

@@ -22,7 +22,8 @@ type Replay struct {
 	Tail       []Quoted `json:"tail"`
 	Ranked     string   `json:"ranked"`
 
-	Bill ledger.Bill `json:"bill"`
+	Bill  ledger.Bill `json:"bill"`
+	Facts Facts       `json:"-"`
 }
 
 // Quoted is a message as the pack would quote it.
@@ -34,12 +35,14 @@ type Quoted struct {
 
 // Replay plays a transcript turn by turn, as a Gateway with the given budget
 // would, and then packs it for a question, which may be empty. Nothing is stored.
-func (e *Engine) Replay(ctx context.Context, messages []chat.Message, ask string, budget int, zone *time.Location) (Replay, error) {
+// Progress hears how many messages are done.
+func (e *Engine) Replay(ctx context.Context, messages []chat.Message, ask string, budget int, zone *time.Location, progress func(int)) (Replay, error) {
 	var out Replay
 	ref := Ref{Agent: "main", ID: "replay", Ephemeral: true}
 	err := e.with(ctx, ref, func(s *session) error {
 		p := player{session: s, budget: budget, zone: zone, calls: map[string]chat.Call{}}
-		for _, m := range messages {
+		for i, m := range messages {
+			progress(i)
 			out.HistoryTokens += m.Tokens
 			if err := p.play(ctx, m); err != nil {
 				return err
@@ -48,7 +51,7 @@ func (e *Engine) Replay(ctx context.Context, messages []chat.Message, ask string
 		if err := s.take(ctx, p.pending); err != nil {
 			return err
 		}
-		out.Bill = ledger.Compare(s.Graph.Messages, s.turns, ledger.Learn("", s.Graph.Messages, s.turns).Prices)
+		out.Bill, out.Facts = ledger.Compare(s.Graph.Messages, s.turns, s.prices()), s.facts()
 
 		r := p.request(ask)
 		r.Force = packer.Asked
@@ -59,12 +62,7 @@ func (e *Engine) Replay(ctx context.Context, messages []chat.Message, ask string
 		}
 		q := packer.Quoter{Graph: s.Graph, Zone: zone, Handles: true}
 		for at := plan.Tail; at < r.End; at++ {
-			m := s.Graph.Messages[at]
-			text := m.Text
-			for _, call := range m.Calls {
-				text += "\ncall " + call.Name + " " + call.Args
-			}
-			out.Tail = append(out.Tail, Quoted{at + 1, m.Tokens, q.Quote(at, text)})
+			out.Tail = append(out.Tail, Quoted{at + 1, s.Graph.Messages[at].Tokens, q.Whole(at)})
 		}
 		return nil
 	})
@@ -89,7 +87,7 @@ type player struct {
 func (p *player) request(prompt string) packer.Request {
 	r := p.unseen()
 	r.Prompt, r.Budget, r.Handles = secret.Mask(prompt), p.budget-p.size, true
-	r.Now, r.Prices = time.UnixMilli(p.now).In(p.zone), ledger.Learn("", p.Graph.Messages, p.turns).Prices
+	r.Now, r.Prices = time.UnixMilli(p.now).In(p.zone), p.prices()
 	return r
 }
 

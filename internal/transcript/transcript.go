@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,21 +32,36 @@ var (
 // Read returns the messages of a transcript: those on its active branch since
 // its last reset. An error names the line at fault.
 func Read(r io.Reader) ([]chat.Message, error) {
+	text, err := Text(r)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(text)
+}
+
+// Text returns a saved file's text, with "\n" for every line end.
+func Text(r io.Reader) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxBytes+1))
 	if err != nil {
-		return nil, fmt.Errorf("read transcript: %w", err)
+		return "", fmt.Errorf("read transcript: %w", err)
 	}
 	if len(data) > MaxBytes {
-		return nil, fmt.Errorf("the transcript is larger than %d MiB; split it", MaxBytes>>20)
+		return "", fmt.Errorf("the transcript is larger than %d MiB; split it", MaxBytes>>20)
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
+}
+
+// Parse is [Read] for what [Text] returned.
+func Parse(text string) ([]chat.Message, error) {
 	var drafts []*draft
 	if strings.HasPrefix(strings.TrimSpace(text), "{") || array.MatchString(text) {
 		records, err := recordsOf(text)
 		if err != nil {
 			return nil, err
 		}
-		drafts = convert(active(records))
+		if drafts = convert(active(records)); len(drafts) == 0 && len(records) > 0 {
+			return nil, whyEmpty(records)
+		}
 	} else {
 		drafts = plain(text)
 	}
@@ -56,6 +70,7 @@ func Read(r io.Reader) ([]chat.Message, error) {
 	}
 	messages := make([]chat.Message, len(drafts))
 	for i, d := range drafts {
+		var err error
 		if messages[i], err = d.parse(); err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
@@ -86,31 +101,6 @@ func recordsOf(text string) ([]gjson.Result, error) {
 		}
 		records = append(records, value.Array()...)
 	}
-}
-
-// active walks back from the last record to the start or the last reset. A
-// record that names no known parent follows the one before it.
-func active(records []gjson.Result) []gjson.Result {
-	index, parents := map[string]int{}, make([]int, len(records))
-	for i, r := range records {
-		parent := r.Get("parentId")
-		if r.Get("type").Str == "leaf" {
-			parent = r.Get("targetId")
-		}
-		parents[i] = i - 1
-		if at, ok := index[parent.Str]; ok && parent.Str != "" {
-			parents[i] = at
-		} else if parent.Raw == "null" {
-			parents[i] = -1
-		}
-		index[r.Get("id").Str] = i
-	}
-	var branch []gjson.Result
-	for i := len(records) - 1; i >= 0 && records[i].Get("type").Str != "reset"; i = parents[i] {
-		branch = append(branch, records[i])
-	}
-	slices.Reverse(branch)
-	return branch
 }
 
 func plain(text string) []*draft {
