@@ -76,6 +76,7 @@ export default async function open({ stateDir }) {
     readMessages: async (request) => sessions.get(request.sessionId).transcript.page(request),
     readEvents: async () => ({ kind: "page", cursor: "0", hasMore: false, events: [] }),
     memorySection: () => "",
+    notesFolder: () => undefined,
     isIncognito: () => false,
     now: () => clock,
     timeZone: () => "UTC",

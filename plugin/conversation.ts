@@ -15,6 +15,9 @@ import { type Feed, feedOf, NoTranscript } from "./transcript.ts";
 
 /** How long a turn waits for a backlog before a scratch session answers it. */
 const PATIENCE_MS = 1200;
+/** The longest that a turn waits for a plan or a shrunk result. The call goes on, so a slow sidecar catches up. */
+const WAIT_MS = 3000;
+const TICK_MS = 100;
 /** How much of the newest history a scratch session takes in, by estimate. */
 const SCRATCH_TOKENS = 200_000;
 /** A shorter result is not worth a call. */
@@ -30,24 +33,28 @@ export interface Services {
   reporter: Pick<Reporter, "turnBegan" | "assembled" | "fellBack" | "flush">;
 }
 
-export interface AssembleParams extends SessionRef {
+export interface TurnParams extends SessionRef {
+  runtimeSettings?: {
+    executionHost?: { id?: string | null };
+    model?: { provider?: string | null };
+    limits?: { maxOutputTokens?: number | null };
+  };
+}
+
+export interface AssembleParams extends TurnParams {
   messages: Message[];
   prompt?: string;
   model?: string;
   tokenBudget?: number;
   availableTools?: Set<string>;
   citationsMode?: string;
-  runtimeSettings?: {
-    runtime?: { harnessId?: string | null; runtimeId?: string | null };
-    model?: { provider?: string | null };
-    limits?: { maxOutputTokens?: number | null };
-  };
 }
 
 export interface Assembled {
   messages: Message[];
   estimatedTokens: number;
   systemPromptAddition: string;
+  contextProjection?: { mode: "thread_bootstrap"; epoch: string };
 }
 
 export interface CompactParams extends SessionRef {
@@ -127,10 +134,6 @@ export class Conversation {
     const provider = params.runtimeSettings?.model?.provider;
     const model = params.model ?? "";
     this.#model = provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model;
-    const { host, reporter } = this.#services;
-    const { harnessId, runtimeId } = params.runtimeSettings?.runtime ?? {};
-    if (!this.#session.ephemeral && !isFlush(this.#session.key))
-      reporter.turnBegan(host.now(), harnessId ?? runtimeId ?? "");
     this.#overflowed = false;
     this.#hasRecall = recall;
     this.#budget.open(params.tokenBudget, reserve ?? 0, params.availableTools);
@@ -171,6 +174,7 @@ export class Conversation {
       if (!answer.compacted) return benign;
       const { checkpoint: summary, firstKeptEntryId, tokensBefore, tokensAfter } = answer;
       this.#last = undefined;
+      void this.note();
       await host.appendCompaction(sessionTarget, summary, firstKeptEntryId, tokensBefore);
       return {
         ok: true,
@@ -202,11 +206,10 @@ export class Conversation {
       const room = this.#budget.tokens - estimateText(turn.system) - turn.arrived;
       const call = { callId: toolCallId, tool, argsJson: JSON.stringify(input ?? {}), text, failed: isError };
       const request = { session: this.#session, ...call, room, recall: turn.recall };
-      const answer = await this.#services.sidecar
-        .call((service, options) => service.shrink(request, options))
-        .catch(() => ({ text: "", tokens: estimateText(text) }));
-      turn.arrived += answer.tokens;
-      if (!answer.text) return undefined;
+      const shrinking = this.#services.sidecar.call((service, options) => service.shrink(request, options));
+      const answer = await within(WAIT_MS, shrinking).catch(() => undefined);
+      turn.arrived += answer?.tokens ?? estimateText(text);
+      if (!answer?.text) return undefined;
       return [{ type: "text", text: answer.text }, ...result.content.filter((part) => part.type !== "text")];
     });
   }
@@ -228,11 +231,29 @@ export class Conversation {
     return (await this.#services.sidecar.call((service, options) => service.recall(request, options))).text;
   }
 
+  /** Writes the daily notes, from what the sidecar holds now. It never fails. */
+  async note(): Promise<void> {
+    const { host, sidecar } = this.#services;
+    const session = this.#session;
+    if (session.ephemeral) return;
+    try {
+      const workspace = host.notesFolder(session.agentId, session.key);
+      if (!workspace) return;
+      const request = { session, host: this.#about(false), workspace };
+      await this.#sync.hold(() => sidecar.call((service, options) => service.note(request, options)));
+    } catch (error) {
+      host.warn(`cannot write the daily notes: ${error}`);
+    }
+  }
+
   delete(): Promise<void> {
     return this.#sync.delete();
   }
 
   async #loop(turn: Turn, answer: Assembled, params: AssembleParams): Promise<Assembled> {
+    // A run that a plugin or a voice call starts has no prompt here. Its messages are our answer and then the turn
+    // so far, and the host appends nothing to what we return.
+    if (params.prompt === undefined) return { ...answer, messages: params.messages };
     this.#budget.loop(params.tokenBudget, params.availableTools);
     turn.arrived = 0;
     const outgrown = answer.estimatedTokens > this.#budget.tokens && answer.messages.length > 0;
@@ -243,7 +264,15 @@ export class Conversation {
   }
 
   async #answer(turn: Turn): Promise<Assembled> {
-    const plan = await this.#plan(turn).catch((error: unknown) => this.#failOpen(turn, error));
+    const { host, reporter } = this.#services;
+    let plan: Plan | undefined;
+    try {
+      plan = await within(WAIT_MS, this.#plan(turn));
+      if (!plan) throw new Error(`no plan within ${WAIT_MS / 1000} s`);
+      if (!turn.answer && !this.#session.ephemeral) reporter.assembled(host.now());
+    } catch (error) {
+      plan = this.#failOpen(turn, error);
+    }
     turn.answer = {
       messages: apply(plan, turn.history),
       estimatedTokens: plan.tokens,
@@ -253,7 +282,6 @@ export class Conversation {
   }
 
   async #plan(turn: Turn): Promise<Plan> {
-    const { host, reporter } = this.#services;
     if (isFlush(this.#session.key)) throw new NoTranscript("a memory flush");
     let asked = false;
     let late = false;
@@ -270,9 +298,7 @@ export class Conversation {
     let plan = await within(PATIENCE_MS, planning);
     if (!plan && asked) plan = await planning;
     late = true;
-    plan ??= await this.#scratch(turn);
-    if (!turn.answer && !this.#session.ephemeral) reporter.assembled(host.now());
-    return plan;
+    return plan ?? this.#scratch(turn);
   }
 
   /** Plans from the newest messages alone, while the session itself goes on loading. */
@@ -280,9 +306,11 @@ export class Conversation {
     const session = { ...this.#session, id: `scratch-${randomUUID()}`, ephemeral: true };
     const { tail } = newest(turn.history, SCRATCH_TOKENS);
     turn.recall = false;
-    const plan = await this.#ask(turn, session, tail, feedOf(turn.history.slice(tail).filter(inFeed)));
-    this.#services.sidecar.call((service, options) => service.delete({ session }, options)).catch(() => {});
-    return plan;
+    try {
+      return await this.#ask(turn, session, tail, feedOf(turn.history.slice(tail).filter(inFeed)));
+    } finally {
+      this.#services.sidecar.call((service, options) => service.delete({ session }, options)).catch(() => {});
+    }
   }
 
   async #ask(turn: Turn, session: Session, from: number, feed?: Feed): Promise<Plan> {
@@ -303,7 +331,9 @@ export class Conversation {
       system,
       further,
     };
-    return shift(await this.#services.sidecar.call((service, options) => service.assemble(request, options)), from);
+    const plan = await this.#services.sidecar.call((service, options) => service.assemble(request, options));
+    if (plan.rebuild && session === this.#session) void this.note();
+    return shift(plan, from);
   }
 
   #failOpen(turn: Turn, error: unknown): Plan {
@@ -337,10 +367,18 @@ function unwrap(tool: string, input: unknown): { tool: string; input: unknown } 
   return { tool: inner.id.slice(inner.id.lastIndexOf(":") + 1), input: inner.args };
 }
 
-/** Waits for `work`, but gives undefined after `ms` and lets it run on. */
+/**
+ * Waits for `work`, but gives undefined after `ms` and lets it run on. It counts ticks, so that time in which
+ * the Gateway itself holds the event loop is not held against the sidecar.
+ */
 function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
+    let ticks = ms / TICK_MS;
+    const timer = setInterval(() => {
+      if (--ticks > 0) return;
+      clearInterval(timer);
+      resolve(undefined);
+    }, TICK_MS);
+    work.then(resolve, reject).finally(() => clearInterval(timer));
   });
 }

@@ -6,15 +6,22 @@ import {
   type Compacted,
   type CompactParams,
   Conversation,
+  isFlush,
   type Services,
   type Turn,
+  type TurnParams,
 } from "./conversation.ts";
 import type { SessionRef } from "./host.ts";
+import { estimate } from "./message.ts";
 
 export const ID = "compressor";
 
 /** Forgetting a session costs its next turn one more call. */
 const SESSIONS_KEPT = 512;
+
+const OWN_RUNTIME = "openclaw";
+/** Doctor's names for the host's own names of its runtimes. */
+const RUNTIMES: Record<string, string> = { "openclaw-embedded": OWN_RUNTIME, "codex-app-server": "codex" };
 
 const INFO = {
   id: ID,
@@ -30,6 +37,7 @@ const INFO = {
 /** What the host makes anew for each turn. It has no subagent hooks: a child is a session like any other. */
 export interface ContextEngine {
   info: typeof INFO;
+  bootstrap(params: TurnParams): Promise<{ bootstrapped: boolean }>;
   ingest(params: SessionRef): Promise<{ ingested: boolean }>;
   assemble(params: AssembleParams): Promise<Assembled>;
   commitTurn(params: SessionRef & { advancementKey: string }): Promise<{ status: string }>;
@@ -50,10 +58,18 @@ export class Engine {
     const turns = new Map<Conversation, Turn | undefined>();
     return {
       info: INFO,
+      // This is all that a CLI backend calls before its turn.
+      bootstrap: async (params) => {
+        if (runtimeOf(params) !== OWN_RUNTIME) this.began(params, runtimeOf(params));
+        return { bootstrapped: false };
+      },
       // The transcript is the way in, and the next call reads it.
       ingest: async () => ({ ingested: false }),
       assemble: async (params) => {
         const conversation = this.conversation(params);
+        const runtime = runtimeOf(params);
+        if (!turns.has(conversation)) this.began(params, runtime);
+        if (runtime !== OWN_RUNTIME) return untouched(params, this.#services.host.memorySection(params));
         const answer = await conversation.assemble(params);
         turns.set(conversation, conversation.turn);
         return answer;
@@ -64,6 +80,12 @@ export class Engine {
         for (const [conversation, turn] of turns) if (conversation.turn === turn) conversation.turn = undefined;
       },
     };
+  }
+
+  /** Notes for doctor that a turn began, on a runtime if that is known. */
+  began({ sessionKey = "" }: SessionRef, runtime: string, time = this.#services.host.now()): void {
+    const { host, reporter } = this.#services;
+    if (!isFlush(sessionKey) && !host.isIncognito(sessionKey)) reporter.turnBegan(time, runtime);
   }
 
   conversation({ sessionId: id, sessionKey: key = "", agentId }: SessionRef): Conversation {
@@ -98,4 +120,23 @@ export class Engine {
   async close(): Promise<void> {
     await Promise.all([this.#services.sidecar.close(), this.#services.reporter.flush()]);
   }
+}
+
+function runtimeOf({ runtimeSettings }: TurnParams): string {
+  const id = runtimeSettings?.executionHost?.id;
+  return id ? (RUNTIMES[id] ?? id) : OWN_RUNTIME;
+}
+
+/**
+ * Answers a runtime that keeps a thread of its own, as Codex does. Without an epoch the host would paste our answer
+ * into that thread on every turn; with one that never changes, it does so only to start a thread.
+ */
+function untouched({ messages }: AssembleParams, systemPromptAddition: string): Assembled {
+  const estimatedTokens = messages.reduce((sum, message) => sum + estimate(message), 0);
+  return {
+    messages,
+    estimatedTokens,
+    systemPromptAddition,
+    contextProjection: { mode: "thread_bootstrap", epoch: ID },
+  };
 }

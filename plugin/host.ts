@@ -37,6 +37,8 @@ export interface Host {
   appendCompaction(target: unknown, summary: string, firstKeptEntryId: string, tokensBefore: number): Promise<void>;
   /** Gives the memory instructions, which the host leaves out for any engine but its own. */
   memorySection(params: { sessionKey?: string; availableTools?: Set<string>; citationsMode?: string }): string;
+  /** Gives the workspace in which a session's daily notes are wanted, if any. */
+  notesFolder(agentId: string, sessionKey: string): string | undefined;
   isIncognito(sessionKey: string): boolean;
   now(): number;
   timeZone(): string;

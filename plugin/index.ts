@@ -2,7 +2,6 @@
 
 import { RECALL_TOOL } from "./budget.ts";
 import { run } from "./cli.ts";
-import { isFlush } from "./conversation.ts";
 import { type ContextEngine, Engine, ID } from "./engine.ts";
 import type { Host, SessionRef } from "./host.ts";
 import { identityOf, launchOf, VERSION } from "./launch.ts";
@@ -18,9 +17,12 @@ interface Parts {
   reporter: Reporter;
 }
 
-/** One Gateway evaluates this module several times, and the copies share one engine through this key. */
-const SHARED = Symbol.for("compressor.engine");
-const globals = globalThis as { [SHARED]?: { launch: string; parts?: Promise<Parts> } };
+/** The reasons for a session's end after which its conversation is cleared. */
+const RESETS = ["new", "reset", "idle", "daily"];
+
+/** One Gateway evaluates this module several times. The copies with the same launch share an engine through this. */
+const SHARED = Symbol.for("compressor.engines");
+const globals = globalThis as { [SHARED]?: Map<string, Promise<Parts>> };
 
 export default function register(api: Api): void {
   api.registerCli(
@@ -37,10 +39,10 @@ export default function register(api: Api): void {
   );
   if (api.registrationMode === "cli-metadata") return;
 
-  const parts = share(api);
+  const { parts, stop } = share(api);
   api.registerContextEngine(ID, async (): Promise<ContextEngine> => (await parts()).engine.instance());
   api.registerTool((session) => recallTool(parts, session), { name: RECALL_TOOL });
-  api.registerService({ id: ID, start: () => void parts(), stop: async () => (await parts()).engine.close() });
+  api.registerService({ id: ID, start: () => void parts(), stop });
   api.registerAgentToolResultMiddleware(
     async (event, { sessionId }) => {
       const content = await (await parts()).engine
@@ -53,30 +55,36 @@ export default function register(api: Api): void {
   );
   api.on("session_end", async (event) => {
     if (event.reason === "deleted") await (await parts()).engine.delete(event);
+    else if (RESETS.includes(event.reason ?? "")) await (await parts()).engine.conversation(event).note();
   });
   // The engine reports its own turns. These are the ones that passed it by.
   api.agent.events.registerAgentEventSubscription({
     id: ID,
     streams: ["lifecycle"],
-    async handle({ data, ts, sessionId, sessionKey = "" }) {
-      if (data.phase !== "start" || !sessionId || isFlush(sessionKey)) return;
-      const { engine, host, reporter } = await parts();
-      if (!engine.active(sessionId) && !host.isIncognito(sessionKey)) reporter.turnBegan(ts, "");
+    async handle({ data, ts, sessionId, sessionKey }) {
+      if (data.phase !== "start" || !sessionId) return;
+      const { engine } = await parts();
+      if (!engine.active(sessionId)) engine.began({ sessionId, sessionKey }, "", ts);
     },
   });
 }
 
-/** Gives the way to the process's one engine, which is made on first use and retired if its launch has changed. */
-function share(api: Api): () => Promise<Parts> {
+/** Gives the way to the engine, which is made on first use and retired by `stop`, at a reload or a shutdown. */
+function share(api: Api): { parts(): Promise<Parts>; stop(): Promise<void> } {
+  globals[SHARED] ??= new Map();
+  const engines = globals[SHARED];
   const launch = JSON.stringify([VERSION, api.rootDir, api.pluginConfig ?? {}]);
-  const before = globals[SHARED];
-  const shared = before?.launch === launch ? before : { launch };
-  if (shared !== before) void before?.parts?.then(({ engine }) => engine.close());
-  globals[SHARED] = shared;
-  return () => {
-    const current = globals[SHARED] ?? shared;
-    current.parts ??= build(api);
-    return current.parts;
+  return {
+    parts() {
+      const parts = engines.get(launch) ?? build(api);
+      engines.set(launch, parts);
+      return parts;
+    },
+    async stop() {
+      const parts = engines.get(launch);
+      engines.delete(launch);
+      await (await parts)?.engine.close();
+    },
   };
 }
 

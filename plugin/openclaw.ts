@@ -27,14 +27,28 @@ interface AgentEvent extends Partial<SessionRef> {
   data: { phase?: string };
 }
 
+/** The host's config. It holds secrets: never log or forward it. */
+interface Config {
+  agents?: { defaults?: AgentConfig & { userTimezone?: string; compaction?: { memoryFlush?: { enabled?: boolean } } } };
+  plugins?: { slots?: { memory?: string } };
+}
+
+interface AgentConfig {
+  sandbox?: { workspaceAccess?: string };
+}
+
 export interface Api {
   registrationMode: string;
   rootDir: string;
-  pluginConfig?: { stateDir?: string };
-  /** Holds secrets: never log or forward it. */
-  config: { agents?: { defaults?: { userTimezone?: string } } };
+  pluginConfig?: { stateDir?: string; promoteMemoryNotes?: boolean };
+  config: Config;
   logger: { warn(message: string): void };
-  runtime: { version: string; state: { resolveStateDir(): string } };
+  runtime: {
+    version: string;
+    state: { resolveStateDir(): string };
+    config: { current(): Config };
+    agent: { resolveAgentWorkspaceDir(config: Config, agentId: string): string };
+  };
   agent: {
     events: {
       registerAgentEventSubscription(to: { id: string; streams: string[]; handle(event: AgentEvent): void }): void;
@@ -56,6 +70,11 @@ interface Functions {
   readSessionTranscriptRawDelta: Host["readEvents"];
   buildMemorySystemPromptAddition(params: object): string | undefined;
   isIncognitoSessionKey(key: string): boolean;
+  resolveAgentConfig(config: Config, agentId: string): AgentConfig | undefined;
+  resolveSandboxRuntimeStatus(params: { cfg: Config; agentId: string; sessionKey: string }): {
+    sandboxed: boolean;
+    workspaceAccess?: string;
+  };
   listAgentIds(config: unknown): string[];
   listSessionEntries(params: { agentId: string; readOnly: true }): { sessionKey: string; entry: SessionRef }[];
   SessionManager: {
@@ -74,6 +93,7 @@ const REQUIRED: (keyof Functions)[] = [
   "readSessionTranscriptRawDelta",
   "buildMemorySystemPromptAddition",
   "isIncognitoSessionKey",
+  "resolveSandboxRuntimeStatus",
   "SessionManager",
 ];
 
@@ -84,6 +104,7 @@ export async function loadSdk(): Promise<Sdk> {
     import("openclaw/plugin-sdk/routing"),
     import("openclaw/plugin-sdk/agent-sessions"),
     import("openclaw/plugin-sdk/agent-scope-runtime"),
+    import("openclaw/plugin-sdk/sandbox"),
     import("openclaw/plugin-sdk/session-store-runtime"),
   ]);
   return Object.assign({}, ...modules.map((module) => (module.status === "fulfilled" ? module.value : {})));
@@ -94,7 +115,7 @@ export function missing(sdk: Sdk): string[] {
 }
 
 export function hostOf(api: Api, sdk: Sdk): Host {
-  const timeZone = api.config.agents?.defaults?.userTimezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return {
     readMessages: async (request) => sdk.readSessionTranscriptVisibleMessageDelta?.(request) ?? { kind: "missing" },
     readEvents: async (request) => sdk.readSessionTranscriptRawDelta?.(request) ?? { kind: "missing" },
@@ -105,10 +126,26 @@ export function hostOf(api: Api, sdk: Sdk): Host {
     memorySection: ({ sessionKey, availableTools = new Set(), citationsMode }) =>
       sdk.buildMemorySystemPromptAddition?.({ availableTools, citationsMode, agentSessionKey: sessionKey }) ?? "",
     isIncognito: (key) => sdk.isIncognitoSessionKey?.(key) ?? key.includes("incognito"),
-    now: Date.now,
-    timeZone: () => timeZone,
+    notesFolder: (agentId, sessionKey) => notesFolder(api, sdk, agentId, sessionKey),
+    now: () => Date.now(),
+    timeZone: () => api.runtime.config.current().agents?.defaults?.userTimezone ?? localZone,
     warn: (message) => api.logger.warn(`compressor: ${message}`),
   };
+}
+
+/** Follows the host's memory flush: on with a memory plugin, and never where a sandbox may not write. */
+function notesFolder(api: Api, sdk: Sdk, agentId: string, sessionKey: string): string | undefined {
+  const cfg = api.runtime.config.current();
+  const defaults = cfg.agents?.defaults;
+  const flushes = defaults?.compaction?.memoryFlush?.enabled !== false && cfg.plugins?.slots?.memory !== "none";
+  if (!(api.pluginConfig?.promoteMemoryNotes ?? flushes)) return undefined;
+  const status = sdk.resolveSandboxRuntimeStatus?.({ cfg, agentId, sessionKey });
+  const access =
+    status?.workspaceAccess ??
+    sdk.resolveAgentConfig?.(cfg, agentId)?.sandbox?.workspaceAccess ??
+    defaults?.sandbox?.workspaceAccess;
+  if (!status || (status.sandboxed && access !== "rw")) return undefined;
+  return api.runtime.agent.resolveAgentWorkspaceDir(cfg, agentId);
 }
 
 /** Lists the sessions in the host's store, of all agents. */

@@ -26,8 +26,9 @@ export class Reporter {
     this.#warn = warn;
   }
 
+  /** Notes a turn's start. A runtime that is not named is taken to be the last one. */
   turnBegan(lastTurn: number, lastRuntime: string): void {
-    this.#note((report) => Object.assign(report, { lastTurn, lastRuntime }));
+    this.#note((report) => Object.assign(report, { lastTurn, lastRuntime: lastRuntime || report.lastRuntime }));
   }
 
   assembled(lastAssemble: number): void {

@@ -48,13 +48,23 @@ export class Sync {
    * `finish` gets no page while the transcript is unreadable, and runs again if the sidecar was elsewhere.
    */
   through<T>(finish: (feed?: Feed) => Promise<T>): Promise<T> {
-    return this.#queue.run(() =>
+    const send = (): Promise<T> =>
       this.#send(finish).catch((error: unknown) => {
-        if (ConnectError.from(error).code !== Code.FailedPrecondition) throw error;
+        // The next call is then an Ingest, which has the time to open a long session.
         this.#cursor = undefined;
-        return this.#send(finish);
+        throw error;
+      });
+    return this.hold(() =>
+      send().catch((error: unknown) => {
+        if (ConnectError.from(error).code !== Code.FailedPrecondition) throw error;
+        return send();
       }),
     );
+  }
+
+  /** Runs a job after the pages that are on their way, and before any other. */
+  hold<T>(job: () => Promise<T>): Promise<T> {
+    return this.#queue.run(job);
   }
 
   /** Sends what is new, if anything is. */
@@ -69,9 +79,11 @@ export class Sync {
 
   /** Removes the session from the sidecar, after any page that is on its way. */
   delete(): Promise<void> {
-    return this.#queue.run(async () => {
+    const send = (): Promise<unknown> =>
+      this.#sidecar.call((service, options) => service.delete({ session: this.#session }, options));
+    return this.hold(async () => {
       this.#cursor = undefined;
-      await this.#sidecar.call((service, options) => service.delete({ session: this.#session }, options));
+      await send().catch(send); // The host asks only once, and the first call may find the sidecar dead.
     });
   }
 

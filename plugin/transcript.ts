@@ -12,6 +12,10 @@ import { encode, type Message } from "./message.ts";
 
 /** Small enough that reading and encoding a page holds the event loop for milliseconds. */
 const PAGE_BYTES = 512 * 1024;
+/** The host refuses to read a larger page, and so an entry of that size. */
+const MAX_PAGE_BYTES = 64 * 1024 * 1024;
+/** How many events that are no messages may come before an entry that is stepped over. */
+const MAX_STEP = 1000;
 
 export interface Feed {
   from: string;
@@ -105,6 +109,29 @@ async function read<Items>(
   if (page.kind === "missing") throw new NoTranscript("the host has no transcript of this session");
   if (page.kind === "reset" && cursor) return undefined;
   if (page.kind !== "page") throw new Unreadable("the host is rebuilding this transcript");
-  if (page.requiredBytes && page.requiredBytes > maxBytes) return read(source, session, cursor, page.requiredBytes);
+  const { requiredBytes = 0 } = page;
+  if (requiredBytes > MAX_PAGE_BYTES) return stepOver(source, session, page.cursor);
+  if (requiredBytes > maxBytes) return read(source, session, cursor, requiredBytes);
   return page as Extract<Page<Items>, { kind: "page" }>;
+}
+
+/**
+ * Reads on after an entry that is too large to read. The host has no call for that, so this counts its cursor up.
+ * The host checks each cursor against the transcript, and takes only the one that names the entry.
+ */
+async function stepOver<Items>(
+  source: (request: PageRequest) => Promise<Page<Items>>,
+  session: SessionRef,
+  cursor: string,
+): Promise<Extract<Page<Items>, { kind: "page" }>> {
+  const at = JSON.parse(Buffer.from(cursor, "base64url").toString());
+  for (let step = 1; step <= MAX_STEP; step++) {
+    const next =
+      "lastSeq" in at
+        ? { lastSeq: at.lastSeq + step }
+        : { lastEventSeq: at.lastEventSeq + step, lastMessagePosition: at.lastMessagePosition + 1 };
+    const page = await read(source, session, Buffer.from(JSON.stringify({ ...at, ...next })).toString("base64url"));
+    if (page) return page;
+  }
+  throw new Unreadable("the transcript has an entry that is too large to read");
 }

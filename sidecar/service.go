@@ -92,6 +92,11 @@ func (s *Service) Recall(ctx context.Context, req *pb.RecallRequest) (*pb.Recall
 	return &pb.RecallResponse{Text: text}, coded(err)
 }
 
+// Note appends what a private chat has settled to the daily memory files.
+func (s *Service) Note(ctx context.Context, req *pb.NoteRequest) (*pb.NoteResponse, error) {
+	return &pb.NoteResponse{}, coded(s.engine.Note(ctx, ref(req.GetSession()), req.GetWorkspace(), s.host(req.GetHost()).Now))
+}
+
 // Delete removes all that is held of a session.
 func (s *Service) Delete(ctx context.Context, req *pb.DeleteRequest) (*pb.DeleteResponse, error) {
 	return &pb.DeleteResponse{}, coded(s.engine.Delete(ctx, ref(req.GetSession())))

@@ -1327,6 +1327,103 @@ func (x *RecallResponse) GetText() string {
 	return ""
 }
 
+type NoteRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Host    *Host                  `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	// The agent's workspace folder.
+	Workspace     string `protobuf:"bytes,3,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NoteRequest) Reset() {
+	*x = NoteRequest{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NoteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NoteRequest) ProtoMessage() {}
+
+func (x *NoteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NoteRequest.ProtoReflect.Descriptor instead.
+func (*NoteRequest) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *NoteRequest) GetSession() *Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *NoteRequest) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
+func (x *NoteRequest) GetWorkspace() string {
+	if x != nil {
+		return x.Workspace
+	}
+	return ""
+}
+
+type NoteResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NoteResponse) Reset() {
+	*x = NoteResponse{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NoteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NoteResponse) ProtoMessage() {}
+
+func (x *NoteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NoteResponse.ProtoReflect.Descriptor instead.
+func (*NoteResponse) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{19}
+}
+
 type DeleteRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Session       *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -1336,7 +1433,7 @@ type DeleteRequest struct {
 
 func (x *DeleteRequest) Reset() {
 	*x = DeleteRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1348,7 +1445,7 @@ func (x *DeleteRequest) String() string {
 func (*DeleteRequest) ProtoMessage() {}
 
 func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1361,7 +1458,7 @@ func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{18}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DeleteRequest) GetSession() *Session {
@@ -1379,7 +1476,7 @@ type DeleteResponse struct {
 
 func (x *DeleteResponse) Reset() {
 	*x = DeleteResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1391,7 +1488,7 @@ func (x *DeleteResponse) String() string {
 func (*DeleteResponse) ProtoMessage() {}
 
 func (x *DeleteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1404,7 +1501,7 @@ func (x *DeleteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteResponse.ProtoReflect.Descriptor instead.
 func (*DeleteResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{19}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{21}
 }
 
 var File_compressor_v1_compressor_proto protoreflect.FileDescriptor
@@ -1509,10 +1606,15 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x04line\x18\n" +
 	" \x01(\rR\x04line\"$\n" +
 	"\x0eRecallResponse\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"A\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\x86\x01\n" +
+	"\vNoteRequest\x120\n" +
+	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
+	"\x04host\x18\x02 \x01(\v2\x13.compressor.v1.HostR\x04host\x12\x1c\n" +
+	"\tworkspace\x18\x03 \x01(\tR\tworkspace\"\x0e\n" +
+	"\fNoteResponse\"A\n" +
 	"\rDeleteRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\"\x10\n" +
-	"\x0eDeleteResponse2\x99\x04\n" +
+	"\x0eDeleteResponse2\xda\x04\n" +
 	"\x11CompressorService\x12E\n" +
 	"\x06Ingest\x12\x1c.compressor.v1.IngestRequest\x1a\x1d.compressor.v1.IngestResponse\x12Q\n" +
 	"\n" +
@@ -1520,7 +1622,8 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\bAssemble\x12\x1e.compressor.v1.AssembleRequest\x1a\x1f.compressor.v1.AssembleResponse\x12H\n" +
 	"\aCompact\x12\x1d.compressor.v1.CompactRequest\x1a\x1e.compressor.v1.CompactResponse\x12E\n" +
 	"\x06Shrink\x12\x1c.compressor.v1.ShrinkRequest\x1a\x1d.compressor.v1.ShrinkResponse\x12E\n" +
-	"\x06Recall\x12\x1c.compressor.v1.RecallRequest\x1a\x1d.compressor.v1.RecallResponse\x12E\n" +
+	"\x06Recall\x12\x1c.compressor.v1.RecallRequest\x1a\x1d.compressor.v1.RecallResponse\x12?\n" +
+	"\x04Note\x12\x1a.compressor.v1.NoteRequest\x1a\x1b.compressor.v1.NoteResponse\x12E\n" +
 	"\x06Delete\x12\x1c.compressor.v1.DeleteRequest\x1a\x1d.compressor.v1.DeleteResponseB-Z+compressor/proto/compressor/v1;compressorv1b\x06proto3"
 
 var (
@@ -1535,7 +1638,7 @@ func file_compressor_v1_compressor_proto_rawDescGZIP() []byte {
 	return file_compressor_v1_compressor_proto_rawDescData
 }
 
-var file_compressor_v1_compressor_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_compressor_v1_compressor_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_compressor_v1_compressor_proto_goTypes = []any{
 	(*Session)(nil),            // 0: compressor.v1.Session
 	(*Feed)(nil),               // 1: compressor.v1.Feed
@@ -1555,8 +1658,10 @@ var file_compressor_v1_compressor_proto_goTypes = []any{
 	(*ShrinkResponse)(nil),     // 15: compressor.v1.ShrinkResponse
 	(*RecallRequest)(nil),      // 16: compressor.v1.RecallRequest
 	(*RecallResponse)(nil),     // 17: compressor.v1.RecallResponse
-	(*DeleteRequest)(nil),      // 18: compressor.v1.DeleteRequest
-	(*DeleteResponse)(nil),     // 19: compressor.v1.DeleteResponse
+	(*NoteRequest)(nil),        // 18: compressor.v1.NoteRequest
+	(*NoteResponse)(nil),       // 19: compressor.v1.NoteResponse
+	(*DeleteRequest)(nil),      // 20: compressor.v1.DeleteRequest
+	(*DeleteResponse)(nil),     // 21: compressor.v1.DeleteResponse
 }
 var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	2,  // 0: compressor.v1.Feed.entries:type_name -> compressor.v1.Entry
@@ -1575,26 +1680,30 @@ var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	0,  // 13: compressor.v1.ShrinkRequest.session:type_name -> compressor.v1.Session
 	0,  // 14: compressor.v1.RecallRequest.session:type_name -> compressor.v1.Session
 	8,  // 15: compressor.v1.RecallRequest.host:type_name -> compressor.v1.Host
-	0,  // 16: compressor.v1.DeleteRequest.session:type_name -> compressor.v1.Session
-	3,  // 17: compressor.v1.CompressorService.Ingest:input_type -> compressor.v1.IngestRequest
-	5,  // 18: compressor.v1.CompressorService.CommitTurn:input_type -> compressor.v1.CommitTurnRequest
-	9,  // 19: compressor.v1.CompressorService.Assemble:input_type -> compressor.v1.AssembleRequest
-	12, // 20: compressor.v1.CompressorService.Compact:input_type -> compressor.v1.CompactRequest
-	14, // 21: compressor.v1.CompressorService.Shrink:input_type -> compressor.v1.ShrinkRequest
-	16, // 22: compressor.v1.CompressorService.Recall:input_type -> compressor.v1.RecallRequest
-	18, // 23: compressor.v1.CompressorService.Delete:input_type -> compressor.v1.DeleteRequest
-	4,  // 24: compressor.v1.CompressorService.Ingest:output_type -> compressor.v1.IngestResponse
-	6,  // 25: compressor.v1.CompressorService.CommitTurn:output_type -> compressor.v1.CommitTurnResponse
-	10, // 26: compressor.v1.CompressorService.Assemble:output_type -> compressor.v1.AssembleResponse
-	13, // 27: compressor.v1.CompressorService.Compact:output_type -> compressor.v1.CompactResponse
-	15, // 28: compressor.v1.CompressorService.Shrink:output_type -> compressor.v1.ShrinkResponse
-	17, // 29: compressor.v1.CompressorService.Recall:output_type -> compressor.v1.RecallResponse
-	19, // 30: compressor.v1.CompressorService.Delete:output_type -> compressor.v1.DeleteResponse
-	24, // [24:31] is the sub-list for method output_type
-	17, // [17:24] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	0,  // 16: compressor.v1.NoteRequest.session:type_name -> compressor.v1.Session
+	8,  // 17: compressor.v1.NoteRequest.host:type_name -> compressor.v1.Host
+	0,  // 18: compressor.v1.DeleteRequest.session:type_name -> compressor.v1.Session
+	3,  // 19: compressor.v1.CompressorService.Ingest:input_type -> compressor.v1.IngestRequest
+	5,  // 20: compressor.v1.CompressorService.CommitTurn:input_type -> compressor.v1.CommitTurnRequest
+	9,  // 21: compressor.v1.CompressorService.Assemble:input_type -> compressor.v1.AssembleRequest
+	12, // 22: compressor.v1.CompressorService.Compact:input_type -> compressor.v1.CompactRequest
+	14, // 23: compressor.v1.CompressorService.Shrink:input_type -> compressor.v1.ShrinkRequest
+	16, // 24: compressor.v1.CompressorService.Recall:input_type -> compressor.v1.RecallRequest
+	18, // 25: compressor.v1.CompressorService.Note:input_type -> compressor.v1.NoteRequest
+	20, // 26: compressor.v1.CompressorService.Delete:input_type -> compressor.v1.DeleteRequest
+	4,  // 27: compressor.v1.CompressorService.Ingest:output_type -> compressor.v1.IngestResponse
+	6,  // 28: compressor.v1.CompressorService.CommitTurn:output_type -> compressor.v1.CommitTurnResponse
+	10, // 29: compressor.v1.CompressorService.Assemble:output_type -> compressor.v1.AssembleResponse
+	13, // 30: compressor.v1.CompressorService.Compact:output_type -> compressor.v1.CompactResponse
+	15, // 31: compressor.v1.CompressorService.Shrink:output_type -> compressor.v1.ShrinkResponse
+	17, // 32: compressor.v1.CompressorService.Recall:output_type -> compressor.v1.RecallResponse
+	19, // 33: compressor.v1.CompressorService.Note:output_type -> compressor.v1.NoteResponse
+	21, // 34: compressor.v1.CompressorService.Delete:output_type -> compressor.v1.DeleteResponse
+	27, // [27:35] is the sub-list for method output_type
+	19, // [19:27] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_compressor_v1_compressor_proto_init() }
@@ -1608,7 +1717,7 @@ func file_compressor_v1_compressor_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_compressor_v1_compressor_proto_rawDesc), len(file_compressor_v1_compressor_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -25,6 +25,7 @@ const (
 	CompressorService_Compact_FullMethodName    = "/compressor.v1.CompressorService/Compact"
 	CompressorService_Shrink_FullMethodName     = "/compressor.v1.CompressorService/Shrink"
 	CompressorService_Recall_FullMethodName     = "/compressor.v1.CompressorService/Recall"
+	CompressorService_Note_FullMethodName       = "/compressor.v1.CompressorService/Note"
 	CompressorService_Delete_FullMethodName     = "/compressor.v1.CompressorService/Delete"
 )
 
@@ -52,6 +53,8 @@ type CompressorServiceClient interface {
 	Shrink(ctx context.Context, in *ShrinkRequest, opts ...grpc.CallOption) (*ShrinkResponse, error)
 	// Recall serves the recall tool.
 	Recall(ctx context.Context, in *RecallRequest, opts ...grpc.CallOption) (*RecallResponse, error)
+	// Note appends what a private chat has settled to the daily memory files.
+	Note(ctx context.Context, in *NoteRequest, opts ...grpc.CallOption) (*NoteResponse, error)
 	// Delete removes all that is held of a session.
 	Delete(ctx context.Context, in *DeleteRequest, opts ...grpc.CallOption) (*DeleteResponse, error)
 }
@@ -124,6 +127,16 @@ func (c *compressorServiceClient) Recall(ctx context.Context, in *RecallRequest,
 	return out, nil
 }
 
+func (c *compressorServiceClient) Note(ctx context.Context, in *NoteRequest, opts ...grpc.CallOption) (*NoteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(NoteResponse)
+	err := c.cc.Invoke(ctx, CompressorService_Note_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *compressorServiceClient) Delete(ctx context.Context, in *DeleteRequest, opts ...grpc.CallOption) (*DeleteResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DeleteResponse)
@@ -158,6 +171,8 @@ type CompressorServiceServer interface {
 	Shrink(context.Context, *ShrinkRequest) (*ShrinkResponse, error)
 	// Recall serves the recall tool.
 	Recall(context.Context, *RecallRequest) (*RecallResponse, error)
+	// Note appends what a private chat has settled to the daily memory files.
+	Note(context.Context, *NoteRequest) (*NoteResponse, error)
 	// Delete removes all that is held of a session.
 	Delete(context.Context, *DeleteRequest) (*DeleteResponse, error)
 	mustEmbedUnimplementedCompressorServiceServer()
@@ -187,6 +202,9 @@ func (UnimplementedCompressorServiceServer) Shrink(context.Context, *ShrinkReque
 }
 func (UnimplementedCompressorServiceServer) Recall(context.Context, *RecallRequest) (*RecallResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Recall not implemented")
+}
+func (UnimplementedCompressorServiceServer) Note(context.Context, *NoteRequest) (*NoteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Note not implemented")
 }
 func (UnimplementedCompressorServiceServer) Delete(context.Context, *DeleteRequest) (*DeleteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Delete not implemented")
@@ -320,6 +338,24 @@ func _CompressorService_Recall_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CompressorService_Note_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(NoteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CompressorServiceServer).Note(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CompressorService_Note_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CompressorServiceServer).Note(ctx, req.(*NoteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _CompressorService_Delete_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeleteRequest)
 	if err := dec(in); err != nil {
@@ -368,6 +404,10 @@ var CompressorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Recall",
 			Handler:    _CompressorService_Recall_Handler,
+		},
+		{
+			MethodName: "Note",
+			Handler:    _CompressorService_Note_Handler,
 		},
 		{
 			MethodName: "Delete",
