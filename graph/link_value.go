@@ -47,8 +47,8 @@ func (g *Graph) update(r remark, topic extract.Topic) bool {
 		switch {
 		case len(topic.Values) > 0:
 			// A short sentence has one subject, so most of it must match.
-			const short = 12
-			return k >= need && (3*k >= 2*len(old.Subject) || k > 2 && len(old.Subject) > short) &&
+			const short = 150 // bytes
+			return k >= need && (3*k >= 2*len(old.Subject) || k > 2 && len(text) > short) &&
 				len(old.Values) > 0 && !within(topic.Values, old.Values)
 		case r.Kind == extract.Update:
 			return renames(topic, old)
