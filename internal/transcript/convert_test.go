@@ -21,6 +21,7 @@ func TestForeignForms(t *testing.T) {
 			claude("3", "1", fmt.Sprintf(call, "a")) + claude("4", "3", fmt.Sprintf(call, "b")) +
 			claude("5", "4", fmt.Sprintf(result, "b")) + claude("6", "3", fmt.Sprintf(result, "a")) +
 			`{"uuid":"7","parentUuid":"2","type":"progress"}`: "hi  [];[{a ls {}} {b ls {}}];ok b ls[];ok a ls[];",
+		"# saved\n" + `{"role":"user"}`:                      "other text before it",
 		`{"type":"summary"}{"type":"file-history-snapshot"}`: `none of its 2 records ("file-history-snapshot", "summary")`,
 	} {
 		messages, err := Read(strings.NewReader(text))

@@ -25,8 +25,9 @@ import (
 const MaxBytes = 512 << 20
 
 var (
-	array   = regexp.MustCompile(`^\s*\[\s*[{\]]`)
-	speaker = regexp.MustCompile(`^(?i)(user|human|assistant|system): ?`)
+	array      = regexp.MustCompile(`^\s*\[\s*[{\]]`)
+	speaker    = regexp.MustCompile(`^(?i)(?:\x1b\[[\d;]*m)*(user|human|assistant|system): ?`) // a terminal's log may colour it
+	objectLine = regexp.MustCompile(`(?m)^\s*\{"`)
 )
 
 // Read returns the messages of a transcript: those on its active branch since
@@ -62,8 +63,8 @@ func Parse(text string) ([]chat.Message, error) {
 		if drafts = convert(active(records)); len(drafts) == 0 && len(records) > 0 {
 			return nil, whyEmpty(records)
 		}
-	} else {
-		drafts = plain(text)
+	} else if drafts = plain(text); len(drafts) == 0 && objectLine.MatchString(text) {
+		return nil, errors.New("the JSON has other text before it, such as a comment or a code fence; remove that")
 	}
 	if len(drafts) == 0 {
 		return nil, errors.New(`no messages found; give JSON with roles and contents, or lines that begin with "User:" and "Assistant:"`)

@@ -9,6 +9,7 @@ func TestRead(t *testing.T) {
 	const hi, bye = `{"role":"User","content":"hi"}`, `{"role":"assistant","content":"bye"}`
 	for _, text := range []string{
 		"\uFEFFUSER: hi\r\n\r\nassistant: bye",
+		"\x1b[1mUser: hi\nAssistant: bye",
 		hi + "\n\n" + bye,
 		"[" + hi + ",\n" + bye + "]",
 		bye + `{"type":"reset","id":"r"}{"id":"a","parentId":"r","message":` + hi + `}
