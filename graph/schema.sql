@@ -9,6 +9,7 @@ CREATE TABLE sessions (
   position     INTEGER NOT NULL,
   revision     INTEGER NOT NULL,
   updated      INTEGER NOT NULL,
+  fed          INTEGER NOT NULL,
   root         TEXT NOT NULL -- the first message's id and time, which a fork shares
 ) STRICT;
 

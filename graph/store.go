@@ -37,6 +37,7 @@ type Head struct {
 	Cursor       string // the place in the host's transcript
 	Position     int    // the number of messages up to Cursor
 	Updated      int64  // when it was last saved, in Unix ms
+	Fed          bool   // the host has given it from its start, and so can again
 
 	// Version changes with every save. It is zero until the first.
 	Version Version
@@ -45,10 +46,10 @@ type Head struct {
 // A Version tells apart the states of a stored session.
 type Version struct{ number, revision int64 }
 
-const headColumns = "number, revision, id, key, conversation, cursor, position, updated"
+const headColumns = "number, revision, id, key, conversation, cursor, position, updated, fed"
 
 func headFields(h *Head) []any {
-	return []any{&h.Version.number, &h.Version.revision, &h.ID, &h.Key, &h.Conversation, &h.Cursor, &h.Position, &h.Updated}
+	return []any{&h.Version.number, &h.Version.revision, &h.ID, &h.Key, &h.Conversation, &h.Cursor, &h.Position, &h.Updated, &h.Fed}
 }
 
 // key returns the row key of the session's message, node or edge i.
@@ -201,10 +202,10 @@ func (s *Store) save(ctx context.Context, head *Head, g *Graph, commit string, u
 func saveHead(ctx context.Context, tx *sql.Tx, h *Head, root string) error {
 	was := h.Version
 	err := tx.QueryRowContext(ctx, `
-		INSERT INTO sessions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, 1, ?6, ?7)
-		ON CONFLICT DO UPDATE SET key = ?2, conversation = ?3, cursor = ?4, position = ?5, updated = ?6, root = ?7, revision = revision + 1
+		INSERT INTO sessions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, 1, ?6, ?7, ?8)
+		ON CONFLICT DO UPDATE SET key = ?2, conversation = ?3, cursor = ?4, position = ?5, updated = ?6, fed = ?7, root = ?8, revision = revision + 1
 		RETURNING number, revision`,
-		h.ID, h.Key, h.Conversation, h.Cursor, h.Position, h.Updated, root).Scan(&h.Version.number, &h.Version.revision)
+		h.ID, h.Key, h.Conversation, h.Cursor, h.Position, h.Updated, h.Fed, root).Scan(&h.Version.number, &h.Version.revision)
 	if err == nil && (h.Version.revision != was.revision+1 || was.number != 0 && h.Version.number != was.number) {
 		return ErrStale
 	}
@@ -287,7 +288,7 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 // Drop removes a session's graph and keeps its names, so that it is read from
 // the start of the host's transcript when it is next used.
 func (s *Store) Drop(ctx context.Context, id string) error {
-	return s.clear(ctx, id, "UPDATE sessions SET cursor = '', position = 0, revision = revision + 1 WHERE number = ?1")
+	return s.clear(ctx, id, "UPDATE sessions SET cursor = '', position = 0, fed = 0, revision = revision + 1 WHERE number = ?1")
 }
 
 // clear removes a session's graph, and runs a statement on its number.

@@ -40,9 +40,6 @@ func (e *Engine) agentDir(ref Ref) string {
 	return filepath.Join(e.cfg.StateDir, agentPrefix+url.QueryEscape(ref.Agent)+agentSuffix)
 }
 
-// storedID returns a session's id in its store.
-func storedID(ref Ref) string { return ref.ID }
-
 // An agent opens its stores on first use, and replaces one that is damaged.
 type agent struct {
 	dir string // empty for stores in memory

@@ -75,7 +75,7 @@ func (s *session) ingest(ctx context.Context, feed *Feed, commit string) (duplic
 // have cut their text and renamed them, and then ours is the better copy.
 func (s *session) follow(ctx context.Context, feed *Feed) error {
 	if feed.Restart {
-		s.head.Position = 0
+		s.head.Position, s.head.Fed = 0, true
 	}
 	if feed.Conversation != s.head.Conversation {
 		s.head.Conversation = feed.Conversation

@@ -43,7 +43,7 @@ func (e *Engine) refresh(ctx context.Context, st *stores, ref Ref, s *session) (
 		}
 	}
 	// Tombstones come first: one that is added later is then applied again rather than never.
-	head, err := st.graphs.Head(ctx, storedID(ref))
+	head, err := st.graphs.Head(ctx, ref.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -45,8 +45,7 @@ func (a *agent) isOpen() bool {
 }
 
 // trim drops the graphs of idle sessions, oldest first, until the stores take
-// at most limit bytes. It leaves the vault alone, and any session without a
-// cursor, as that did not come from the host's transcript.
+// at most limit bytes. It leaves the vault alone, and any session that was imported.
 func (st *stores) trim(ctx context.Context, limit int64, now time.Time) error {
 	over := func() (bool, error) {
 		graphs, graphsErr := st.graphs.Size(ctx)
@@ -62,7 +61,7 @@ func (st *stores) trim(ctx context.Context, limit int64, now time.Time) error {
 		return err
 	}
 	for _, head := range slices.Backward(heads) {
-		if head.Cursor == "" || now.Sub(time.UnixMilli(head.Updated)) <= idleTime {
+		if !head.Fed || now.Sub(time.UnixMilli(head.Updated)) <= idleTime {
 			continue
 		}
 		if err := errors.Join(st.graphs.Drop(ctx, head.ID), st.graphs.EmptyLog(ctx)); err != nil {

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"compressor/internal/engine"
 	"compressor/internal/settings"
 )
 
@@ -20,9 +19,13 @@ func TestTheCapDropsOnlyWhatTheHostCanGiveBack(t *testing.T) {
 	oldest.cut(5)
 	oldest.sync()
 
-	imported := g.thread("imported", "agent:main:imported")
+	imported := newGateway(t).thread("imported", "agent:main:imported")
 	imported.exchange("Only we have this.", "Yes.")
-	_, err := g.Ingest(t.Context(), imported.ref, &engine.Feed{Restart: true, Entries: []engine.Entry{imported.entries[0].Entry, imported.entries[1].Entry}})
+	imported.sync()
+	exported, err := imported.Export(t.Context(), imported.ref)
+	must(t, err)
+	imported.gateway = g
+	_, err = g.Import(t.Context(), exported, false, func(int) {})
 	must(t, err)
 	for i := range 16 {
 		h := g.thread(fmt.Sprintf("s%02d", i), fmt.Sprint("agent:main:s", i))
