@@ -87,15 +87,16 @@ func (c *checkpoint) state(mark uint32) string {
 // addTyped fills the working set. Each part passes on what it leaves, so where
 // a session has no files their share goes to the conversation.
 func (c *checkpoint) addTyped(room *purse) {
-	const timelineShare, notesShare, commandsShare = 7, 3, 4 // percent
+	const openingShare, timelineShare, notesShare, commandsShare = 2, 7, 3, 4 // percent
 	whole := int(*room)
 	timeline := c.newTimeline()
+	room.spend(whole*openingShare/100, timeline.open)
 	room.spend(whole*timelineShare/100, timeline.add)
 	room.spend(whole*notesShare/100, c.addNotes)
 	room.spend(whole*commandsShare/100, c.addCommands)
 	c.addFiles(room)
-	room.spend(c.between(int(*room), 0), timeline.add)
-	slices.Reverse(c.asked)
+	room.spend(int(*room), timeline.add)
+	timeline.close()
 }
 
 // String returns all but the first line.

@@ -161,3 +161,13 @@ func TestFocusIsQuotedInTheCheckpoint(t *testing.T) {
 	r.Force, r.Focus = Asked, "the kiln"
 	wantInOrder(t, s.pack(r).Checkpoint, `* Focus: "the kiln"`, "1240 degrees")
 }
+
+func TestTheFirstPromptOutlivesThoseAfterIt(t *testing.T) {
+	s := newScript()
+	s.Settings.WorkingSetTokens = 4000
+	s.exchange("This thread is about the spring catalogue.", "Fine.")
+	s.chatter(300)
+	checkpoint := s.compact()
+	wantInOrder(t, checkpoint, `#1 "This thread is about the spring catalogue."`, "Describe garden plot 590.")
+	wantNone(t, checkpoint, "Describe garden plot 100.")
+}

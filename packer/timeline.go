@@ -12,45 +12,73 @@ import (
 const (
 	longPrompt    = 400 // the start of a prompt that is not short
 	outcome       = 200 // the start of an answer
-	freshOutcomes = 8   // exchanges that keep their outcome even if no tool ran
+	freshOutcomes = 16  // messages before the tail in which an answer is quoted even if no tool ran
 )
 
-// A timeline lists what was asked and how it ended, from the newest exchange
-// back. Short prompts stay word for word, since no cue finds every rule.
+// A timeline lists what was asked and how it ended, from both ends of the
+// session. Short prompts stay word for word, since no cue finds every rule.
 //
 //   - Asked: 2026-03-03 #12 "move sessions off the cookie" -> "Done; 14 tests pass."
 type timeline struct {
 	*checkpoint
-	end int // exchanges from here on are listed
+	start, end int      // the exchanges between these messages are not listed
+	opening    []string // the lines of those before start
 }
 
-func (c *checkpoint) newTimeline() *timeline { return &timeline{c, c.tail} }
+func (c *checkpoint) newTimeline() *timeline { return &timeline{checkpoint: c, end: c.tail} }
 
-// add lists further exchanges, until one does not fit.
-func (t *timeline) add(room *purse) {
-	for t.end > 0 {
-		prompt := t.end - 1
-		for prompt > 0 && t.g.Messages[prompt].Role != chat.User {
-			prompt--
+// open lists the session's first exchanges, which say what it is for and often how to behave in it.
+func (t *timeline) open(room *purse) {
+	for t.start < t.end {
+		end := t.start + 1
+		for end < t.end && t.g.Messages[end].Role != chat.User {
+			end++
 		}
-		line, whole := t.line(prompt)
-		if !room.buy(line) {
+		if !t.list(&t.opening, t.start, end, room) {
 			return
 		}
-		if line != "" {
-			t.asked = append(t.asked, line)
-			t.kept.Requests++
+		t.start = end
+	}
+}
+
+// add lists further exchanges from the newest back, until one does not fit.
+func (t *timeline) add(room *purse) {
+	for t.end > t.start {
+		prompt := t.end - 1
+		for prompt > t.start && t.g.Messages[prompt].Role != chat.User {
+			prompt--
 		}
-		for _, at := range whole {
-			t.whole[at] = true
+		if !t.list(&t.asked, prompt, t.end, room) {
+			return
 		}
 		t.end = prompt
 	}
 }
 
-// line returns the line for the exchange from prompt up to t.end, and the
-// messages that it quotes whole.
-func (t *timeline) line(prompt int) (line string, whole []int) {
+// close puts the lines in time order.
+func (t *timeline) close() {
+	slices.Reverse(t.asked)
+	t.asked = append(t.opening, t.asked...)
+}
+
+// list appends the line for the exchange [prompt, end), if it fits.
+func (t *timeline) list(lines *[]string, prompt, end int, room *purse) bool {
+	line, whole := t.line(prompt, end)
+	if !room.buy(line) {
+		return false
+	}
+	if line != "" {
+		*lines = append(*lines, line)
+		t.kept.Requests++
+	}
+	for _, at := range whole {
+		t.whole[at] = true
+	}
+	return true
+}
+
+// line returns the line for an exchange, and the messages that it quotes whole.
+func (t *timeline) line(prompt, end int) (line string, whole []int) {
 	var quoted []int
 	quote := func(at, limit int) string {
 		text := t.g.Messages[at].Text
@@ -59,7 +87,7 @@ func (t *timeline) line(prompt int) (line string, whole []int) {
 		}
 		return `"` + inline(text, limit) + `"`
 	}
-	answer, worked := t.answer(prompt)
+	answer, worked := t.answer(prompt, end)
 	switch m := t.g.Messages[prompt]; {
 	case t.recent[prompt] != "":
 		return "", nil
@@ -73,7 +101,7 @@ func (t *timeline) line(prompt int) (line string, whole []int) {
 			limit = len(m.Text)
 		}
 		line = fmt.Sprintf("* Asked: %s%s%s %s", t.Day(prompt), t.handle(prompt), who, quote(prompt, limit))
-		if answer >= 0 && (worked || len(t.asked) < freshOutcomes || len(t.g.Messages[answer].Text) <= outcome) {
+		if answer >= 0 && (worked || t.tail-end < freshOutcomes || len(t.g.Messages[answer].Text) <= outcome) {
 			line += " -> " + quote(answer, outcome)
 		}
 	case answer >= 0 && t.recent[answer] == "": // to cron, a heartbeat or a subagent's report
@@ -91,9 +119,9 @@ func (t *timeline) line(prompt int) (line string, whole []int) {
 }
 
 // answer returns the assistant's last words to a prompt, or -1, and whether it used a tool.
-func (t *timeline) answer(prompt int) (at int, worked bool) {
-	worked = len(t.g.Steps(prompt, t.end)) > 0
-	for at = t.end - 1; at >= prompt; at-- {
+func (t *timeline) answer(prompt, end int) (at int, worked bool) {
+	worked = len(t.g.Steps(prompt, end)) > 0
+	for at = end - 1; at >= prompt; at-- {
 		if m := t.g.Messages[at]; m.Origin == chat.Model && len(m.Spans) > 0 {
 			return at, worked
 		}
