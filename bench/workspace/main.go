@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -29,8 +30,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	args := append(os.Args[1:], "", "")
-	if err := errors.Join(run(args[0], args[1], dir), os.RemoveAll(dir)); err != nil {
+	flag.Parse()
+	if err := errors.Join(run(flag.Arg(0), flag.Arg(1), dir), os.RemoveAll(dir)); err != nil {
 		log.Fatal(err)
 	}
 }

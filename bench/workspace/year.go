@@ -59,7 +59,9 @@ func generate(dir string) error {
 	for i := range 365 {
 		day := time.Date(2026, 1, 1+i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 		happened, decided, open := bullets(events, 4+r.IntN(12)), bullets(decisions, min(r.IntN(6), 2)), bullets(todos, min(r.IntN(6), 3))
-		flush := func() string { return fmt.Sprintf("## Events\n\n%s\n## Decisions\n\n%s\n## Todo\n\n%s\n", happened, decided, open) }
+		flush := func() string {
+			return fmt.Sprintf("## Events\n\n%s\n## Decisions\n\n%s\n## Todo\n\n%s\n", happened, decided, open)
+		}
 		text := "# " + day + "\n\n" + flush()
 		if r.IntN(5) == 0 {
 			happened += bullets(events, 1+r.IntN(4))

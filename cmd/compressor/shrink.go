@@ -65,10 +65,15 @@ func shrinkFile(text, name string, ratio float64, budget int) shrink.Result {
 		budget = max(int(ratio*float64(tokens.Count(plain))), 1)
 	}
 	r := shrink.Fit(plain, name, budget)
-	switch {
-	case r.Reducer == "":
+	if r.Reducer == "" {
 		r.Text = text
-	case len(plain) < len(text):
+		return r
+	}
+	ended := strings.TrimSuffix(r.Text, "\n") + "\n"
+	if size := tokens.Count(ended); budget == 0 || size <= budget {
+		r.Text, r.After = ended, size
+	}
+	if len(plain) < len(text) {
 		r.Text = strings.ReplaceAll(r.Text, "\n", "\r\n")
 	}
 	return r

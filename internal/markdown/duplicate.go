@@ -110,8 +110,6 @@ func (u *unit) heads() bool {
 }
 
 // leaners are words by which a sentence refers to the one before.
-//
-//nolint:misspell // Some of these words are not English.
 var leaners = strings.Fields(`it its this that these those they them their he she him his her then again also too same otherwise
 	instead but except unless however above previous latter former
 	esto eso luego pero excepto dies dann aber außer sonst cela puis mais это затем но`)

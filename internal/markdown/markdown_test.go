@@ -28,6 +28,7 @@ const (
 var rewrites = []struct{ name, in, want string }{
 	{"space", "\n\n# A  \n\n\n\n\nb \t\n\n \n", "# A\n\nb\n"},
 	{"table", "| **Host**   | Port |\n| :--------- | ---: |\n| a `x  y`   |   22 |\n", "| Host | Port |\n|:-|-:|\n| a `x  y` | 22 |\n"},
+	{"mixed line ends", "- **A:** x\r\n- **B:** y\n- z\r\n", "- A: x\r\n- B: y\n- z\r\n"},
 	{"labels", "- **Name:** Ada\n- **Role**: admin, **never** root\n", "- Name: Ada\n- Role: admin, **never** root\n"},
 	{"headings", "Title\n=====\n\na\n\n---\n\n## **Two** ##\n\nb\n", "# Title\n\na\n\n## Two\n\nb\n"},
 	{"wrapped", "- " + wide + "  width or other.\n", "- " + wide[:len(wide)-1] + " width or other.\n"},
@@ -97,7 +98,7 @@ func TestGivenRules(t *testing.T) {
 
 func TestDenseForms(t *testing.T) {
 	var paths, phrases string
-	for _, n := range strings.Fields("one two three four five six") {
+	for n := range strings.FieldsSeq("one two three four five six") {
 		paths += "- " + n + " is in /srv/backups/nightly/db/" + n + ".sql\n"
 		phrases += "- " + n + ": moved the weekly planning meeting with finance.\n"
 	}
@@ -164,7 +165,7 @@ func TestProperties(t *testing.T) {
 		"$AA", "see /srv/backups/nightly/db/a.sql ", "at 192.168.100.7 ", "we moved the weekly planning meeting with finance. ", rule, other, wide,
 	}
 	for _, test := range rewrites {
-		pieces = append(pieces, test.in)
+		pieces = append(pieces, strings.ReplaceAll(test.in, "\r", ""))
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		check(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 80).Draw(t, "file"), ""), rapid.Bool().Draw(t, "log"))

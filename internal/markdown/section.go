@@ -79,7 +79,8 @@ func (d *doc) repeatedSections() []edit {
 	var edits []edit
 	for i := 0; i+1 < len(all); i++ {
 		n := 1
-		for ; n <= longestRun && i+2*n <= len(all) && !repeats(i, n); n++ {
+		for n <= longestRun && i+2*n <= len(all) && !repeats(i, n) {
+			n++
 		}
 		switch a, b := all[i], all[i+1]; {
 		case n <= longestRun && i+2*n <= len(all):

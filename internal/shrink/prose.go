@@ -133,7 +133,7 @@ func words(text string) []terms.Term {
 // weights turns the counts of terms into weights: 1 for the text's main
 // subjects, so that none crowds out the others, and steeply less for the rest.
 // With an eighth of the tokens this lifts keyword F1 from 0.62, for weights in
-// proportion to the counts, to 0.75.
+// proportion to the counts, to 0.74.
 func weights(count map[terms.Term]float64) map[terms.Term]float64 {
 	const subjects, steepness = 30, 4
 	sorted := slices.Sorted(maps.Values(count))

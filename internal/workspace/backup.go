@@ -12,9 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -72,23 +71,30 @@ func (p *Plan) Write(ctx context.Context, now time.Time) error {
 // replaceAll returns what kept each file from being replaced. A bootstrap file
 // may have lost a line because an earlier one has it, so those go in order.
 func (p *Plan) replaceAll(root *os.Root) []error {
-	faults := make([]error, len(p.Rewrites))
-	var group errgroup.Group
-	group.SetLimit(writers)
-	for i, r := range p.Rewrites {
-		switch {
-		case r.kind != Bootstrap:
-			group.Go(func() error {
-				faults[i] = replace(root, r.Path, r.old, r.new)
-				return nil
-			})
-		case !p.stands(root, r.Path):
-			faults[i] = errors.New("a file that is loaded with it has changed")
-		default:
-			faults[i] = replace(root, r.Path, r.old, r.new)
+	var faults []error
+	rest := p.Rewrites
+	for ; len(rest) > 0 && rest[0].kind == Bootstrap; rest = rest[1:] {
+		fault := errors.New("a file that is loaded with it has changed")
+		if r := rest[0]; p.stands(root, r.Path) {
+			fault = replace(root, r.Path, r.old, r.new)
 		}
+		faults = append(faults, fault)
 	}
-	_ = group.Wait() // the faults are in the slice
+	return append(faults, each(rest, func(r Rewrite) error { return replace(root, r.Path, r.old, r.new) })...)
+}
+
+// each runs write on several files at once, and returns the outcome of each.
+func each[T any](files []T, write func(T) error) []error {
+	faults, slots := make([]error, len(files)), make(chan struct{}, writers)
+	var group sync.WaitGroup
+	for i, f := range files {
+		slots <- struct{}{}
+		group.Go(func() {
+			faults[i] = write(f)
+			<-slots
+		})
+	}
+	group.Wait()
 	return faults
 }
 
@@ -157,8 +163,8 @@ func Restore(ctx context.Context, dir string) (Restored, error) {
 		if err := errors.Join(err, json.Unmarshal(data, &originals)); err != nil {
 			return fmt.Errorf("read %s: %w", filepath.Join(dir, name), err)
 		}
-		for _, o := range originals {
-			fault := o.restore(root)
+		for i, fault := range each(originals, func(o original) error { return o.restore(root) }) {
+			o := originals[i]
 			if fault == nil {
 				r.Files = append(r.Files, o.Path)
 				continue

@@ -162,7 +162,7 @@ func (f *File) read(root *os.Root) {
 // check refuses text that the host would garble, or the parser be slow on.
 func check(data []byte) error {
 	if !utf8.Valid(data) || slices.Contains(data, 0) {
-		return errors.New("not UTF-8, which the host reads it as; save it as UTF-8")
+		return errors.New("not plain UTF-8 text, which is all that the host reads")
 	}
 	for line := range bytes.Lines(data) {
 		if bytes.Count(line, []byte("](")) > maxLinks {
