@@ -46,3 +46,26 @@ for (const [name, log, ids, restart] of [
     assert.equal(got[0]?.restart, restart);
   });
 }
+
+test("an entry above the host's page limit is stepped over", async () => {
+  const events = ["a", "no message", "huge", "b"];
+  const seqs = [0, 2, 3];
+  const pack = (at: object): string => Buffer.from(JSON.stringify(at)).toString("base64url");
+  const unpack = (cursor: string) => JSON.parse(Buffer.from(cursor, "base64url").toString());
+  const readMessages = async ({ cursor = pack({ lastEventSeq: -1, lastMessagePosition: -1 }) }: PageRequest) => {
+    const { lastEventSeq, lastMessagePosition: last } = unpack(cursor);
+    if (lastEventSeq !== (seqs[last] ?? -1)) return { kind: "reset" };
+    const entryId = events[seqs[last + 1] ?? -1];
+    if (entryId === "huge") return { kind: "page", cursor, hasMore: true, entries: [], requiredBytes: 2 ** 27 };
+    const next = pack({ lastEventSeq: seqs[last + 1], lastMessagePosition: last + 1 });
+    return { kind: "page", cursor: next, hasMore: entryId !== "b", entries: [{ entryId, message: { role: "user" } }] };
+  };
+  const readEvents = async () => ({ kind: "page", cursor: "0", hasMore: false, events: [] });
+  const all: Feed[] = [];
+  for await (const feed of feeds({ readMessages, readEvents } as unknown as Host, { sessionId: "s" }, ""))
+    all.push(feed);
+  assert.deepEqual(
+    all.flatMap(({ entries }) => entries.map(({ id }) => id)),
+    ["a", "b"],
+  );
+});

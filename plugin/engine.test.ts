@@ -1,0 +1,169 @@
+// The engine and its sync, between a played host and a played sidecar.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate as breathe } from "node:timers/promises";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Assembled, AssembleParams } from "./conversation.ts";
+import { Engine } from "./engine.ts";
+import type { Host, PageRequest } from "./host.ts";
+import { type Message, textOf } from "./message.ts";
+import type { Service } from "./sidecar.ts";
+import type { Session } from "./sync.ts";
+import type { Feed } from "./transcript.ts";
+
+const REF = { sessionId: "s", sessionKey: "agent:main:main" };
+const PAGE = 2;
+
+class Stage {
+  readonly history: Message[] = [];
+  /** The entries that the sidecar holds, and its cursor. */
+  held: string[] = [];
+  cursor = "";
+  readonly calls: string[] = [];
+  readonly reports: string[] = [];
+  /** Run before each read of the transcript, and each call on a session that is not a scratch. */
+  onRead = async (): Promise<void> => {};
+  onCall = async (): Promise<void> => {};
+  readonly engine: Engine;
+
+  constructor(messages: number) {
+    this.add(messages);
+    const host = {
+      readEvents: async () => ({ kind: "page", cursor: "0", hasMore: false, events: [] }),
+      readMessages: async ({ cursor = "0" }: PageRequest) => {
+        await this.onRead();
+        const page = this.history.slice(Number(cursor), Number(cursor) + PAGE);
+        const end = Number(cursor) + page.length;
+        const entries = page.map((message) => ({ entryId: textOf(message), message }));
+        return { kind: "page", cursor: String(end), hasMore: end < this.history.length, entries };
+      },
+      memorySection: () => "",
+      isIncognito: () => false,
+      now: () => 0,
+      timeZone: () => "UTC",
+      warn: () => {},
+    } as unknown as Host;
+    const method =
+      (name: string) =>
+      async ({ session, feed }: { session: Session; feed?: Feed }) => {
+        this.calls.push(session.ephemeral ? `scratch ${name}` : name);
+        if (!session.ephemeral) await this.#take(feed);
+        const checkpoint = session.ephemeral ? "scratch" : "checkpoint";
+        return { cursor: this.cursor, checkpoint, tail: 0, thinking: 0, blocks: [], tokens: 1 };
+      };
+    const service = Object.fromEntries(
+      ["ingest", "assemble", "commitTurn", "delete"].map((name) => [name, method(name)]),
+    );
+    this.engine = new Engine({
+      host,
+      sidecar: { call: (send) => send(service as unknown as Service, {}), close: async () => {} },
+      reporter: {
+        turnBegan: (_, runtime) => void this.reports.push(runtime),
+        assembled: () => void this.reports.push("assembled"),
+        fellBack: (_, cause) => void this.reports.push(cause),
+        flush: async () => {},
+      },
+    });
+  }
+
+  add(messages: number): void {
+    for (let i = 0; i < messages; i++) {
+      this.history.push({ role: "user", content: `m${this.history.length}`, timestamp: this.history.length });
+    }
+  }
+
+  open(more: Partial<AssembleParams> = {}): Promise<Assembled> {
+    const runtimeSettings = { limits: { maxOutputTokens: 0 } };
+    return this.engine.instance().assemble({ ...REF, messages: this.history, prompt: "", runtimeSettings, ...more });
+  }
+
+  async #take(feed?: Feed): Promise<void> {
+    await this.onCall();
+    if (!feed) return;
+    if (!feed.restart && feed.from !== this.cursor) throw new ConnectError("elsewhere", Code.FailedPrecondition);
+    this.held = [...(feed.restart ? [] : this.held), ...feed.entries.map(({ id }) => id)];
+    this.cursor = feed.cursor;
+  }
+}
+
+const head = ({ messages }: Assembled): string => textOf(messages[0] ?? {});
+const fail = (error: Error) => (): Promise<never> => Promise.reject(error);
+
+test("a backlog arrives once and in order, and a warm turn is one call", async () => {
+  const stage = new Stage(7);
+  await stage.open();
+  stage.add(2);
+  stage.calls.length = 0;
+  await stage.open();
+  assert.deepEqual(stage.calls, ["assemble"]);
+  assert.deepEqual(stage.held, stage.history.map(textOf));
+});
+
+test("a sidecar that has lost its store gets the transcript again, within the turn", async () => {
+  const stage = new Stage(5);
+  await stage.open();
+  Object.assign(stage, { held: [], cursor: "" });
+  assert.equal(head(await stage.open()), "checkpoint");
+  assert.deepEqual(stage.held, stage.history.map(textOf));
+});
+
+test("behind the host's fence, a turn is planned from what is stored", async () => {
+  const stage = new Stage(3);
+  await stage.open();
+  stage.onRead = fail(Object.assign(new Error("fenced"), { name: "SessionTranscriptReadFenceError" }));
+  assert.equal(head(await stage.open()), "checkpoint");
+  assert.equal(stage.reports.at(-1), "assembled");
+});
+
+test("a commit never fails, and the next turn makes up for it", async () => {
+  const stage = new Stage(3);
+  const { onCall } = stage;
+  stage.onCall = fail(new Error("down"));
+  assert.deepEqual(await stage.engine.instance().commitTurn({ ...REF, advancementKey: "k" }), { status: "committed" });
+  stage.onCall = onCall;
+  await stage.open();
+  assert.deepEqual(stage.held, stage.history.map(textOf));
+});
+
+test("while a backlog loads, a scratch session answers and is then deleted", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
+  const stage = new Stage(7);
+  const { promise, resolve } = Promise.withResolvers<void>();
+  stage.onCall = () => promise;
+  const answer = stage.open();
+  await breathe();
+  t.mock.timers.tick(1200);
+  assert.equal(head(await answer), "scratch");
+  assert.deepEqual(stage.calls, ["ingest", "scratch assemble", "scratch delete"]);
+  resolve();
+  assert.equal(head(await stage.open()), "checkpoint");
+  assert.deepEqual(stage.held, stage.history.map(textOf));
+});
+
+test("a hung sidecar holds a turn for three seconds, which then has the last checkpoint", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
+  const stage = new Stage(3);
+  await stage.open();
+  stage.onCall = () => new Promise(() => {});
+  const answer = stage.open();
+  await breathe();
+  t.mock.timers.tick(3000);
+  assert.deepEqual((await answer).messages.map(textOf), ["checkpoint", "m0", "m1", "m2"]);
+  assert.match(stage.reports.at(-1) ?? "", /no plan within 3 s/);
+});
+
+test("a loop call that carries the turn itself gets it back", async () => {
+  const stage = new Stage(3);
+  const messages = [...(await stage.open()).messages, { role: "user", content: "the prompt" }];
+  assert.deepEqual((await stage.engine.instance().assemble({ ...REF, messages })).messages, messages);
+});
+
+test("Codex gets its history untouched and only once, and doctor learns the runtime", async () => {
+  const stage = new Stage(3);
+  const answer = await stage.open({ runtimeSettings: { executionHost: { id: "codex-app-server" } } });
+  assert.deepEqual(answer.messages, stage.history);
+  assert.equal(answer.contextProjection?.mode, "thread_bootstrap");
+  await stage.engine.instance().bootstrap({ ...REF, runtimeSettings: { executionHost: { id: "cli:claude-cli" } } });
+  assert.deepEqual(stage.reports, ["codex", "cli:claude-cli"]);
+  assert.deepEqual(stage.calls, []);
+});
