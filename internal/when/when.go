@@ -8,6 +8,7 @@ package when
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -16,7 +17,7 @@ import (
 type Range struct{ From, To time.Time }
 
 var grammar = regexp.MustCompile(strings.NewReplacer("YEAR", `(?:yz?|[Ll]z)`, " ", "").Replace(
-	`x[WM] | Pyx | [fL]wP?[Mm]YEAR? | YEAR?K(?:fw|n|cd)? | [nc][dwtz]A | B[nc][dwtz] | L[nc][dwt]` +
+	`x(?:[WME]|Fw) | Pyx | dbD | [nc]EA | [Ll]?E | L?FwL? | LN | NL | [fL]wP?[Mm]YEAR? | YEAR?K(?:fw|n|cd)? | [nc][dwtz]A | B[nc][dwtz] | L[nc][dwt]` +
 		`| P?(?:[no]\.?M|M[no])YEAR? | P?(?:[no]m|mn)(?:y|\.) | P?moy? | P?[Mm]YEAR | [PL]M | [PL]m\.` +
 		`| YEAR S | S YEAR | [Ll]w?W | [Ll][Swtz] | [WSwtz]L | Py | yz | W | D`))
 
@@ -28,7 +29,7 @@ func Find(text string, now time.Time) []Range {
 	for i, w := range words {
 		classes[i] = w.class
 	}
-	if !bytes.ContainsAny(classes, "yMmKWSDdwtz") {
+	if !bytes.ContainsAny(classes, "yMmKWSDENdwtz") {
 		return nil
 	}
 	var found []Range
@@ -37,9 +38,15 @@ func Find(text string, now time.Time) []Range {
 		for _, w := range words[at[0]:at[1]] {
 			p[w.class] = w.value
 		}
-		if r := p.resolve(now); !p.has("x") && r.From.Before(r.To) {
-			found = append(found, r)
+		r := p.resolve(now)
+		if p.has("x") || !r.From.Before(r.To) {
+			continue
 		}
+		since := slices.Contains(words[max(at[0]-1, 0):at[1]], token{'P', 1}) || at[1] < len(words) && classes[at[1]] == 'U'
+		if since && r.To.Before(now) {
+			r.To = phrase{'D': 0}.resolve(now).To
+		}
+		found = append(found, r)
 	}
 	return found
 }
@@ -92,6 +99,15 @@ func (p phrase) resolve(now time.Time) Range {
 			year--
 		}
 		return months(start, 3)
+	case p.has("EF"):
+		if weekday < 5 { // this week's is still to come
+			shift = min(shift, -1)
+		}
+		return days(day-weekday+7*shift+5, 2)
+	case p.has("N"):
+		return days(day+shift, 1)
+	case p.has("b"):
+		return days(day+p['D']-1, 1)
 	case p.has("W") && (p.has("lw") || p.has("L") && shift == 0):
 		return days(day-weekday+7*shift+p['W'], 1)
 	case p.has("W"):

@@ -14,6 +14,7 @@ import (
 //	M month    m "may"         W weekday   S season    D "yesterday"
 //	L "last"   l calendar "last"   A "ago"   B "hace"   P "in"   x "next"
 //	d day      w week          t month     z year      . stop      ? other
+//	E weekend  F "fin"         N "night"   b "before"  U "以来"   P with value 1 "since"
 type token struct {
 	class byte
 	value int
@@ -26,7 +27,7 @@ var lexicon = func() map[string]token {
 m 5 may
 W 0 monday,lunes,montag,周一,星期一,月曜,월요일 tuesday,martes,dienstag,周二,星期二,火曜,화요일 wednesday,miércoles,mittwoch,周三,星期三,水曜,수요일 thursday,jueves,donnerstag,周四,星期四,木曜,목요일 friday,viernes,freitag,周五,星期五,金曜,금요일 saturday,sábado,samstag,周六,星期六,土曜,토요일 sunday,domingo,sonntag,周日,星期天,星期日,日曜,일요일
 S 1 spring,primavera,frühling,春,봄 summer,verano,sommer,夏,여름 autumn,fall,otoño,herbst,秋,가을 winter,invierno,冬,겨울
-D -2 anteayer,vorgestern,前天,一昨日,그저께 yesterday,ayer,anoche,gestern,昨天,昨晚,昨日,어제 today,hoy,heute,今天,今日,오늘
+D -2 anteayer,vorgestern,前天,一昨日,おととい,그저께 yesterday,ayer,anoche,gestern,昨天,昨晚,昨夜,昨晩,어젯밤,昨日,어제 today,tonight,hoy,heute,今天,今早,今晚,今朝,今夜,今日,오늘
 L -1 last,past,pasado,pasada,letzte,letzten,letztes,letzter this,este,esta,diese,diesen,dieses
 l -1 上,上个,先,去,昨,지난,작 这,这个,本,今,이번
 c 1 a,an,one,un,una,einem,einer,一,한 two,couple,dos,zwei,二,两,두 three,few,tres,drei,三,세 four,cuatro,vier,四,네 five,cinco,fünf,五 six,seis,sechs,六 seven,siete,sieben,七 eight,ocho,acht,八 nine,nueve,neun,九 ten,diez,zehn,十 eleven,十一 twelve,十二
@@ -38,8 +39,13 @@ t 1 个月,ヶ月,か月,개월
 z 0 year,years,año,años,jahr,jahren,年,년
 A 0 ago,前,전
 B 0 hace,vor
-P 0 in,on,during,since,from,early,late,mid,en,desde,im,am,seit
-x 0 next,every,próximo,nächsten,jeden,每,下,毎,ms,bytes,tokens,lines,files,rows,seconds
+P 0 in,on,during,from,early,late,mid,en,im,am since,desde,seit,自从
+U 0 以来,以降,부터,이후
+E 0 weekend,weekends,wochenende,finde,周末,週末,주말
+F 0 fin
+N 0 night,evening,afternoon,morning,noche,tarde,mañana,nacht
+b 0 before
+x 0 next,every,próximo,nächsten,nächstes,jeden,每,下,毎,ms,bytes,tokens,lines,files,rows,seconds
 _ 0 of,the,de,del,的,の`
 	words := map[string]token{}
 	for row := range strings.Lines(rows) {
