@@ -113,16 +113,16 @@ func (m *Matrix) pool(i int) {
 	m.price(i)
 }
 
-// price sets the cost of pooling row i with the one before. As in Ward's
-// method it grows with the rows' sizes: a large row resembles everything, and
-// by likeness alone would swallow the session.
+// price sets the cost of pooling row i with the one before. It grows with
+// the size of the result: a large row resembles everything, and would otherwise
+// swallow each new turn.
 func (m *Matrix) price(i int) {
 	if i == 0 || i >= len(m.Rows) {
 		return
 	}
 	older, newer := &m.Rows[i-1], &m.Rows[i]
 	const floor = 1.05 // so that size still decides between equal rows
-	newer.cost = (floor - Similarity(older.Vector, newer.Vector)) * older.turns * newer.turns / (older.turns + newer.turns)
+	newer.cost = (floor - Similarity(older.Vector, newer.Vector)) * (older.turns + newer.turns)
 	if newer.Pause {
 		newer.cost *= pauseCost
 	}
