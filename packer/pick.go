@@ -58,11 +58,14 @@ func (p *pack) pick(hits []rank.Hit, tail int, inView map[int]bool, room *purse)
 
 // byValue returns the hits' spans from before message tail, the best buy first.
 func (p *pack) byValue(hits []rank.Hit, tail int) []int {
-	const label = 30 // bytes, about as many as a label costs in tokens
+	const (
+		label  = 30  // bytes, about as many as a label costs in tokens
+		thrift = 0.3 // at 1, scraps crowd out the long spans that hold the answer
+	)
 	var offers []rank.Hit
 	for _, h := range hits {
 		if at, span := p.Index.Span(h.Span); at < tail {
-			h.Score /= float32(math.Pow(float64(span.End-span.Start+label), t("alpha", 0.3)))
+			h.Score /= float32(math.Pow(float64(span.End-span.Start+label), thrift))
 			offers = append(offers, h)
 		}
 	}

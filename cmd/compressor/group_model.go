@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func modelCommands() []*cobra.Command { return nil }
+func modelCommands() []*cobra.Command { return []*cobra.Command{newModel()} }

@@ -26,6 +26,8 @@ type Engine struct {
 	cfg settings.Settings
 	log *slog.Logger
 
+	model installed
+
 	mu     sync.Mutex
 	agents map[string]*agent // by folder
 	slots  map[Ref]*slot     // by Ref without its key
@@ -135,6 +137,7 @@ func (e *Engine) with(ctx context.Context, ref Ref, fn func(*session) error) err
 			if err != nil {
 				return err
 			}
+			s.Index.Model = e.model.current(e.cfg.StateDir, e.log)
 			err = fn(s)
 			if err != nil && !errors.Is(err, ErrCursor) && !errors.Is(err, ErrBehind) {
 				return err

@@ -14,6 +14,7 @@ import (
 	"compressor/gist"
 	"compressor/graph"
 	"compressor/internal/chat"
+	"compressor/internal/embed"
 	"compressor/internal/extract"
 	"compressor/internal/terms"
 )
@@ -37,6 +38,7 @@ type Options struct {
 type Index struct {
 	Gist    *gist.Matrix
 	Weights Weights
+	Model   embed.Model // may be zero, and may change between searches
 
 	g        *graph.Graph
 	options  Options
@@ -130,7 +132,7 @@ func (x *Index) addToGist(at int, nodes []graph.Node) {
 		spans = spans[:min(len(spans), 1)]
 	}
 	for _, s := range spans[:min(len(spans), x.options.SpansPerTurn-x.turnSpans)] {
-		x.embed(x.turn.Vector, s.Terms)
+		x.encode(x.turn.Vector, s.Terms)
 		x.turnSpans++
 	}
 	x.turn.Protected = x.turn.Protected || slices.ContainsFunc(x.options.Protect, func(kind string) bool { return x.holds(at, nodes, kind) })
@@ -156,7 +158,7 @@ func kindName(k extract.Kind) string {
 	}[k]
 }
 
-func (x *Index) embed(v gist.Vector, found []terms.Term) {
+func (x *Index) encode(v gist.Vector, found []terms.Term) {
 	for _, t := range found {
 		v.Add(t, rarity(len(x.list(t)), len(x.spans)))
 	}
@@ -198,7 +200,7 @@ func (x *Index) Typical(row gist.Row) (span int, ok bool) {
 		}
 		_, s := x.Span(n)
 		clear(v)
-		x.embed(v, s.Terms)
+		x.encode(v, s.Terms)
 		if likeness := gist.Similarity(v, row.Vector); likeness > best {
 			best, span = likeness, n
 		}

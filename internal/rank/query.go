@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +41,7 @@ type word struct {
 	term   terms.Term
 	weight float32
 	spans  []int32
+	kin    []word // of much the same meaning, the most alike first
 }
 
 // A plan is a query, resolved against an index.
@@ -90,13 +92,19 @@ func (x *Index) plan(q Query) plan {
 
 	p.dates = p.dates[:min(len(p.dates), maxDates)]
 	for t, weight := range weights {
-		p.words = append(p.words, x.word(t, weight, p.end))
+		if framing[t] {
+			weight *= x.Weights.Frame
+		}
+		w := x.word(t, weight, p.end)
+		w.weight *= x.topicality(w.spans)
+		p.words = append(p.words, w)
 	}
 	slices.SortFunc(p.words, heaviestFirst)
 	for _, w := range p.words {
 		p.mass += w.weight
 	}
-	p.words = slices.DeleteFunc(p.words, func(w word) bool { return len(w.spans) == 0 || w.weight == 0 })
+	x.findKin(&p)
+	p.words = slices.DeleteFunc(p.words, func(w word) bool { return len(w.spans)+len(w.kin) == 0 || w.weight == 0 })
 	p.words = p.words[:min(len(p.words), maxWords)]
 	return p
 }
@@ -107,7 +115,25 @@ func (p *plan) admits(span int32) bool { return p.only == nil || p.only(int(span
 func (x *Index) word(t terms.Term, weight float32, end int32) word {
 	list := x.list(t)
 	n, _ := slices.BinarySearch(list, end)
-	return word{t, weight * rarity(max(n, 1), max(int(end), 1)), list[:n]}
+	return word{term: t, weight: weight * rarity(max(n, 1), max(int(end), 1)), spans: list[:n]}
+}
+
+// topicality returns a factor, about 1, for a word that these spans hold. A
+// subject comes up in runs of messages, and a turn of phrase is spread evenly.
+func (x *Index) topicality(spans []int32) float32 {
+	const sample, run = 64, 2 // newest spans; messages apart
+	spans = spans[max(len(spans)-sample, 0):]
+	repeats := 0
+	for i := 1; i < len(spans); i++ {
+		if x.spans[spans[i]].message-x.spans[spans[i-1]].message <= run {
+			repeats++
+		}
+	}
+	return power(2*float32(repeats+1)/float32(len(spans)+2), x.Weights.Topic)
+}
+
+func power(base, exponent float32) float32 {
+	return float32(math.Pow(float64(base), float64(exponent)))
 }
 
 func heaviestFirst(a, b word) int {
@@ -116,17 +142,3 @@ func heaviestFirst(a, b word) int {
 
 // Asks reports whether text holds a question.
 func Asks(text string) bool { return strings.ContainsAny(text, "?？") }
-
-// smallTalk holds the terms that steer a conversation and name no subject.
-var smallTalk = func() map[terms.Term]bool {
-	const words = `thanks thank thx ok okay yes yeah yep nope sure please pls go ahead continue proceed hi hello hey bye
-		great good nice cool perfect fine awesome sounds lgtm alright sorry one
-		gracias vale sigue continúa hola adelante perfecto danke bitte weiter hallo ja nein gut
-		merci oui bonjour obrigado спасибо привет дальше
-		谢谢 好的 继续 你好 嗯 哦 请 ありがとう ございます はい 続けて お願い 了解 감사합니다 고마워 계속 네`
-	set := map[terms.Term]bool{}
-	for _, t := range terms.Of(words) {
-		set[t] = true
-	}
-	return set
-}()

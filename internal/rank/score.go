@@ -2,7 +2,7 @@ package rank
 
 // A span's score is a sum of evidence, times priors:
 //
-//	(words + neighbours + echo + episode + date) × speaker × origin × place × news × node
+//	(words + meaning + neighbours + echo + episode + date) × speaker × origin × place × news × node
 //
 // The evidence is scaled by the weight of the whole query, so a span that holds
 // every word of the prompt scores about 1 whatever the prompt's length, and a
@@ -30,6 +30,9 @@ type Weights struct {
 	Aside    float32 // a word outside the prompt's questions
 	Borrowed float32 // a word of the turn before, for a short question
 	Name     float32 // a word of a speaker's name
+	Frame    float32 // a word about the conversation itself, such as "mention"
+	Topic    float32 // the exponent of how much a word comes in runs
+	Meaning  float32 // a word that the model finds alike, in place of the prompt's
 
 	Answer   float32 // the score of a question, for the message after it
 	Before   float32 // the score of any other message, for those after it
@@ -37,6 +40,8 @@ type Weights struct {
 	Fade     float32 // of the last three, with each further message
 	Around   float32 // words that the span lacks and its neighbours hold
 	Stranger float32 // what is left of all these between two people who both address the agent
+	Dilute   float32 // the exponent of a neighbour's number of spans, by which they are divided
+	Lean     float32 // the exponent of the span's own length, by which they are divided
 
 	Echo    float32 // rare words shared with the best matches
 	Episode float32 // likeness of the span's row of the gist
@@ -56,17 +61,18 @@ type Weights struct {
 func DefaultWeights() Weights {
 	return Weights{
 		Length: 0.3,
-		Aside:  0.5, Borrowed: 0.5, Name: 0.2,
-		Answer: 0.4, Before: 0.15, After: 0.3, Fade: 0.8, Around: 0.2, Stranger: 0.2,
+		Aside:  0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.3, Meaning: 0.85,
+		Answer: 0.4, Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Stranger: 0.2, Dilute: 1, Lean: 0.4,
 		Echo: 0.1, Episode: 0.15, Date: 0.3,
 		Speaker: 2, Model: 0.3, Tool: 0.5, Later: 0.5, Close: 0.5, News: 0.1, Node: 1.3,
 	}
 }
 
-// Parts are the parts of a score. The first five are added, and the sum is
+// Parts are the parts of a score. The first six are added, and the sum is
 // multiplied by the rest.
 type Parts struct {
 	Words      float32 `json:"words"`
+	Meaning    float32 `json:"meaning"`
 	Neighbours float32 `json:"neighbours"`
 	Echo       float32 `json:"echo"`
 	Episode    float32 `json:"episode"`
@@ -80,7 +86,7 @@ type Parts struct {
 }
 
 func (p Parts) score() float32 {
-	return (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
+	return (p.Words + p.Meaning + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
 }
 
 // String lists the parts that have an effect.
@@ -92,6 +98,7 @@ func (p Parts) String() string {
 		}
 	}
 	add("words %.2f", p.Words, 0)
+	add("meaning %.2f", p.Meaning, 0)
 	add("neighbours %.2f", p.Neighbours, 0)
 	add("echo %.2f", p.Echo, 0)
 	add("episode %.2f", p.Episode, 0)
@@ -157,6 +164,9 @@ func (x *Index) neighbours(p *plan, span int32) float32 {
 				share = w.Before
 			}
 			related := fade
+			if spans := x.first[n+1] - x.first[n]; spans > 1 { // a long message holds any word somewhere
+				related /= power(float32(spans), w.Dilute)
+			}
 			if other := x.spans[x.first[n]]; other.speaker != e.speaker && other.origin.Person() && e.origin.Person() {
 				related *= w.Stranger
 			}
@@ -165,7 +175,9 @@ func (x *Index) neighbours(p *plan, span int32) float32 {
 		}
 		fade *= w.Fade
 	}
-	return sum
+	// A short span leans on what surrounds it, and a long one speaks for itself.
+	const short, usual = 8, 12 // terms
+	return sum / power(float32(max(e.length, short))/usual, w.Lean)
 }
 
 // weigh returns the share of the query that a set of its words makes up.

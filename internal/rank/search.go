@@ -11,7 +11,7 @@ import (
 
 // Bounds on the work of one search.
 const (
-	maxPostings = 24_000 // read for the query, and a quarter as many for its echo
+	maxPostings = 24_000 // read for the query, half as many for its kin and a quarter for its echo
 	maxSeeds    = 128    // best matches whose surroundings are scored
 	maxDated    = 256    // spans scored for each time that the prompt names
 	echoSources = 4      // best matches whose words are searched for in turn
@@ -34,9 +34,10 @@ type scratch struct {
 }
 
 type spanMatch struct {
-	words           uint64 // bit i: holds the query's word i
-	score, echo     float32
-	touched, scored bool
+	words                uint64 // bit i: holds the query's word i
+	kinWords             uint64 // bit i: holds one of its kin instead
+	score, meaning, echo float32
+	touched, scored      bool
 }
 
 type messageMatch struct {
@@ -76,7 +77,9 @@ func (x *Index) Search(q Query) []Hit {
 		s.messages[at].asks = s.messages[at].asks || Asks(x.g.Messages[at].Text[sp.Start:sp.End])
 	}
 	x.echo(&p, seeds[:min(len(seeds), echoSources)])
-	echoes := x.best(&p, maxSeeds/2, func(m spanMatch) float32 { return m.echo })
+	echoes := x.best(&p, maxSeeds/2, func(m spanMatch) float32 { return x.Weights.Echo * m.echo })
+	x.matchKin(&p)
+	alike := x.best(&p, maxSeeds, func(m spanMatch) float32 { return m.meaning })
 
 	episodes := x.episodes(&p)
 	hits := make([]Hit, 0, 4*len(seeds))
@@ -89,7 +92,7 @@ func (x *Index) Search(q Query) []Hit {
 			m.scored = true
 			at := int(x.spans[span].message)
 			parts := x.priors(&p, span)
-			parts.Words, parts.Echo = m.score, x.Weights.Echo*m.echo*p.closest
+			parts.Words, parts.Meaning, parts.Echo = m.score, m.meaning, x.Weights.Echo*m.echo*p.closest
 			parts.Episode = x.Weights.Episode * episodes[x.Gist.RowOf(at)] * p.closest
 			if len(p.words) > 0 {
 				parts.Neighbours = x.neighbours(&p, span)
@@ -107,7 +110,7 @@ func (x *Index) Search(q Query) []Hit {
 		next := x.first[x.spans[span].message+1]
 		consider(next, next+1)
 	}
-	for _, span := range echoes {
+	for _, span := range slices.Concat(echoes, alike) {
 		consider(span, span+1)
 	}
 	for _, r := range p.dates {
@@ -127,15 +130,20 @@ func (x *Index) match(p *plan) {
 		m.words |= 1 << i
 		m.score += p.words[i].weight
 	})
-	usual := float32(x.length) / float32(max(len(x.spans), 1))
 	for _, span := range s.touched {
 		m, e := &s.spans[span], x.spans[span]
-		m.score /= p.mass * (1 + x.Weights.Length*(float32(e.length)/max(usual, 1)-1))
+		m.score /= p.mass * x.bulk(span)
 		p.closest = max(p.closest, m.score)
 		whole := &s.messages[e.message]
 		whole.words |= m.words
 		whole.score = max(whole.score, m.score)
 	}
+}
+
+// bulk returns what a span's matches are divided by: 1 for the usual length.
+func (x *Index) bulk(span int32) float32 {
+	usual := max(float32(x.length)/float32(len(x.spans)), 1)
+	return 1 + x.Weights.Length*(float32(x.spans[span].length)/usual-1)
 }
 
 // visit calls fn for the spans of each word, up to a limit in all. Rare words
@@ -168,8 +176,12 @@ func (x *Index) best(p *plan, n int, value func(spanMatch) float32) []int32 {
 		}
 	}
 	for _, span := range x.scratch.touched {
+		evidence := value(x.scratch.spans[span])
+		if evidence == 0 {
+			continue
+		}
 		parts := x.priors(p, span)
-		parts.Words = value(x.scratch.spans[span])
+		parts.Words = evidence
 		if v := parts.score(); v > floor && p.admits(span) {
 			if top = append(top, ranked{span, v}); len(top) == 2*n {
 				prune()
