@@ -154,7 +154,7 @@ func (b codebook) with(d *doc, found places) codebook {
 				free = append(free, at)
 			}
 		}
-		if gain(text, len(free)) <= 0 || negates(text) {
+		if gain(text, len(free)) <= 0 || Negates(text) {
 			continue
 		}
 		code := b.code(d.file)

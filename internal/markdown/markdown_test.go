@@ -110,6 +110,8 @@ func TestDenseForms(t *testing.T) {
 		{Shorthand, "$AA\n\n" + paths, "Codes: $AB="},
 		{Shorthand, "- one is in /srv/db/one.sql\n- two is in /srv/db/two.sql\n", "- one is in /srv/db/one.sql\n"},
 		{Dictionary, phrases, "Codes: $AA=\"moved the weekly planning meeting with finance\"\n\n- one: $AA.\n"},
+		{Dictionary, strings.ReplaceAll(phrases, "moved", "never moved"), "Codes: $AA=\"moved the"},
+		{Abbreviations, "It ran without the cache.\n", "It ran without the cache.\n"},
 		{Abbreviations, "Merge the pull request as soon as possible today.\n", "Merge PR ASAP today.\n"},
 		{Tags, "## Tools\n\n- git\n- jq\n- make\n- curl\n", "[Tools] git; jq; make; curl\n"},
 	} {

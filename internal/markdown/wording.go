@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -55,7 +56,7 @@ func (d *doc) filler() []edit {
 			}
 			// Any other word may be a name whose case matters, or a negation.
 			next, _, _ := strings.Cut(run[i+len(opener):], " ")
-			if next != "" && next[0] < 0x80 && terms.IsStop(next) && !negates(next) {
+			if next != "" && next[0] < 0x80 && terms.IsStop(next) && !Negates(next) {
 				edits = append(edits, edit{at + i, at + i + len(opener) + 1, strings.ToUpper(next[:1])})
 			} else if isWord(next) {
 				edits = append(edits, edit{at + i, at + i + len(opener), ""})
@@ -92,17 +93,18 @@ func (d *doc) reword(phrases [][2]string) []edit {
 				}
 			}
 		}
-		if len(found) > 0 && !negates(run) {
+		if len(found) > 0 && !Negates(run) {
 			edits = append(edits, found...)
 		}
 	}
 	return edits
 }
 
-func negates(text string) bool {
-	topic := extract.TopicOf(text)
-	return topic.Forbids || topic.Without
-}
+var negative = regexp.MustCompile(`(?i)\b(no|not|never|none|nothing|nobody|nowhere|neither|nor|cannot|without)\b|n['’]t\b`)
+
+// Negates reports whether text holds a negation. The extractor knows those of
+// other languages, but passes over an English one that bans nothing.
+func Negates(text string) bool { return negative.MatchString(text) || extract.TopicOf(text).Forbids }
 
 // tags writes a heading and its bullets as one line: [Tools] git; jq; make.
 func (d *doc) tags() []edit {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"compressor/internal/extract"
+	"compressor/internal/markdown"
 	"compressor/internal/terms"
 )
 
@@ -26,10 +27,10 @@ type bucket struct {
 func (a *alike) group(text string) (n int, first bool) {
 	const lowest, reach = 3, 32
 	set := slices.Compact(slices.Sorted(slices.Values(terms.Of(text))))
-	topic := extract.TopicOf(text)
+	values, negates := strings.Join(extract.TopicOf(text).Values, " "), markdown.Negates(text)
 	var keys []bucket
 	for _, term := range set[:min(len(set), lowest)] {
-		keys = append(keys, bucket{term, strings.Join(topic.Values, " "), topic.Forbids})
+		keys = append(keys, bucket{term, values, negates})
 	}
 	for _, key := range keys {
 		near := a.buckets[key]
