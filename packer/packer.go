@@ -116,6 +116,7 @@ func (s *Session) Pack(e Epoch, r Request) Plan {
 		p.Budget = min(p.Budget, limit)
 	}
 	e, answered := p.resume(e)
+	p.Further = answered // a turn that has its plan keeps it
 	reason := p.plan(e)
 	if reason == "" && (answered || !e.Rebuilt) {
 		return Plan{e, p.size(e), ""}
@@ -127,18 +128,15 @@ func (s *Session) Pack(e Epoch, r Request) Plan {
 		reserve = p.rankedShare()
 	}
 	var block Block
-	if reason == "" {
-		block = p.ranked(e, hits, reserve)
-		if p.size(e)+block.Tokens > p.Budget {
-			if e.At < p.End || e.Allowance > p.allowance(reserve) {
-				reason = OverBudget
-			} else { // a rebuild would free nothing
-				block = p.ranked(e, hits, p.Budget-p.size(e))
-			}
+	if reason == "" && (e.At < p.End || e.Allowance > p.allowance(reserve)) { // a rebuild could make room
+		if block = p.ranked(e, hits, reserve); p.size(e)+block.Tokens > p.Budget {
+			reason = OverBudget
 		}
 	}
 	if reason != "" {
 		e = p.rebuild(p.allowance(reserve))
+	}
+	if e.At == p.End && e.Allowance <= p.allowance(reserve) {
 		block = p.ranked(e, hits, min(reserve, p.Budget-p.size(e)))
 	}
 	if block.Text != "" {

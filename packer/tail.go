@@ -25,7 +25,8 @@ func (c *checkpoint) extend(room *purse) bool {
 // keepNewest puts the last answer in the tail, and its prompt if no tool
 // traffic lies between them.
 func (c *checkpoint) keepNewest(room *purse) {
-	for said := 0; said < 2 && c.tail > c.First; {
+	const farthest = 8 // messages; commands and heartbeats may have come since
+	for said := 0; said < 2 && c.tail > max(c.First, c.End-farthest); {
 		m := c.g.Messages[c.tail-1]
 		if m.Role == chat.ToolResult || !c.extend(room) {
 			return
