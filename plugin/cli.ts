@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { explainMissing } from "./binary.ts";
 import type { SessionRef } from "./host.ts";
 import { identityOf, launchOf } from "./launch.ts";
 import { type Api, hostOf, loadSdk, type Sdk, storedSessions } from "./openclaw.ts";
@@ -14,7 +15,9 @@ const SWITCHES = ["--json", "--help", "-h"];
 /** Runs a command and gives its exit status. */
 export async function run(api: Api, args: string[]): Promise<number> {
   const sdk = await loadSdk();
-  const { binary, env } = launchOf(api);
+  const { binary: locate, env } = launchOf(api);
+  const binary = await locate().catch((error) => explainMissing(error, args));
+  if (!binary) return 1;
   const at = sessionArgument(args);
   const input = at < 0 ? undefined : await transcript(api, sdk, find(storedSessions(api, sdk), args[at] ?? ""));
   const child = spawn(binary, at < 0 ? args : args.with(at, "-"), {

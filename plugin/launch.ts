@@ -1,15 +1,16 @@
 /** What the binary is told of its surroundings, as the sidecar and as a command. */
 
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import manifest from "../package.json" with { type: "json" };
+import { findBinary } from "./binary.ts";
 import { type Api, missing, type Sdk } from "./openclaw.ts";
 import type { Identity } from "./report.ts";
 
 export const VERSION: string = manifest.version;
 
 export interface Launch {
-  binary: string;
+  binary(): Promise<string>;
   stateDir: string;
   /** Holds none of the Gateway's secrets. */
   env: NodeJS.ProcessEnv;
@@ -18,10 +19,11 @@ export interface Launch {
 export function launchOf(api: Api): Launch {
   const hostDir = api.runtime.state.resolveStateDir();
   const setting = api.pluginConfig?.stateDir || "context-graphs";
+  const stateDir = resolve(hostDir, setting.replace(/^~(?=[/\\]|$)/, homedir));
   return {
     // The module itself runs from a temporary copy.
-    binary: join(api.rootDir, "bin", "compressor"),
-    stateDir: resolve(hostDir, setting.replace(/^~(?=\/|$)/, homedir)),
+    binary: () => findBinary(api.rootDir, stateDir),
+    stateDir,
     env: {
       HOME: homedir(),
       TMPDIR: process.env.TMPDIR,

@@ -32,7 +32,7 @@ interface Running {
 }
 
 export class Sidecar implements Caller {
-  readonly #binary: string;
+  readonly #binary: () => Promise<string>;
   readonly #env: NodeJS.ProcessEnv;
   readonly #log: (line: string) => void;
   #running?: Running;
@@ -41,14 +41,18 @@ export class Sidecar implements Caller {
   #notBefore = 0;
   #cause = "";
 
-  constructor(binary: string, env: NodeJS.ProcessEnv, log: (line: string) => void) {
-    this.#binary = binary;
+  /** `binary` is a path, or finds one before each start. */
+  constructor(binary: string | (() => Promise<string>), env: NodeJS.ProcessEnv, log: (line: string) => void) {
+    this.#binary = typeof binary === "string" ? async () => binary : binary;
     this.#env = env;
     this.#log = log;
   }
 
   async call<T>(send: (service: Service, options: CallOptions) => Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
-    this.#running ??= this.#start();
+    if (!this.#running) {
+      const binary = await this.#binary();
+      this.#running ??= this.#start(binary);
+    }
     const running = this.#running;
     const service = await running.service;
     try {
@@ -72,12 +76,13 @@ export class Sidecar implements Caller {
     clearTimeout(timer);
   }
 
-  #start(): Running {
+  #start(binary: string): Running {
     if (performance.now() < this.#notBefore) throw new Error(`the sidecar is down: ${this.#cause}`);
     const token = randomBytes(32).toString("hex");
     // Stdin stays open for as long as we live: its end tells the sidecar to go.
-    const child = spawn(this.#binary, ["serve"], {
+    const child = spawn(binary, ["serve"], {
       env: { ...this.#env, COMPRESSOR_PLUGIN: "context-engine", COMPRESSOR_TOKEN: token },
+      windowsHide: true,
     });
     child.stdin.on("error", () => {}); // The exit says more than a broken pipe.
     child.unref();
@@ -98,11 +103,15 @@ export class Sidecar implements Caller {
     const service = new Promise<Service>((resolve, reject) => {
       void gone.then((cause) => reject(new Error(`the sidecar did not start: ${cause}`)));
       createInterface(child.stdout).once("line", (line) => {
-        const socket = /^1\|1\|unix\|(.+)\|grpc\|/.exec(line)?.[1];
-        if (!socket) return this.#lose(child, `unknown handshake: ${line}`);
-        const sessionManager = new Http2SessionManager(BASE_URL, {}, { createConnection: () => connect(socket) });
+        // On Windows, go-plugin listens on a loopback port.
+        const [, socket, port] = /^1\|1\|(?:unix\|(.+)|tcp\|127\.0\.0\.1:(\d+))\|grpc\|/.exec(line) ?? [];
+        if (!socket && !port) return this.#lose(child, `unknown handshake: ${line}`);
+        const createConnection = (): Socket =>
+          socket ? connect(socket) : connect({ host: "127.0.0.1", port: Number(port), noDelay: true });
+        const sessionManager = new Http2SessionManager(BASE_URL, {}, { createConnection });
         release = async () => {
           sessionManager.abort();
+          if (!socket) return;
           // A killed sidecar leaves its socket behind.
           await rm(socket, { force: true });
           await rmdir(dirname(socket));
