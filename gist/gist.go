@@ -28,6 +28,8 @@ const (
 	// Pooling costs this many times more across a pause, and for a protected row.
 	pauseCost     = 8
 	protectedCost = 2
+
+	turnCost = 1.0 / 32 // of each turn in a pooled row
 )
 
 // A Vector places a text among others. Vectors of alike texts point the same way.
@@ -113,16 +115,17 @@ func (m *Matrix) pool(i int) {
 	m.price(i)
 }
 
-// price sets the cost of pooling row i with the one before. It grows with
-// the size of the result: a large row resembles everything, and would otherwise
-// swallow each new turn.
+// price sets the cost of pooling row i with the one before. As in Ward's
+// method it grows with the smaller row's size. It also grows, slowly, with the
+// size of the result, or else a large row would swallow each new turn.
 func (m *Matrix) price(i int) {
 	if i == 0 || i >= len(m.Rows) {
 		return
 	}
 	older, newer := &m.Rows[i-1], &m.Rows[i]
 	const floor = 1.05 // so that size still decides between equal rows
-	newer.cost = (floor - Similarity(older.Vector, newer.Vector)) * (older.turns + newer.turns)
+	turns := older.turns + newer.turns
+	newer.cost = (floor - Similarity(older.Vector, newer.Vector)) * (older.turns*newer.turns/turns + turnCost*turns)
 	if newer.Pause {
 		newer.cost *= pauseCost
 	}

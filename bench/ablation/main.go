@@ -2,10 +2,10 @@
 //
 // Usage:
 //
-//	go run ./bench/ablation [-model STATE_FOLDER]
+//	go run ./bench/ablation [-model STATE_FOLDER] [-budget TOKENS]
 //
-// It asks each question of the recall corpora after its whole session, at 4,096
-// tokens, and prints the share of the evidence that the pack shows: with all
+// It asks each question of the recall corpora after its whole session, by default
+// at 4,096 tokens, and prints the share of the evidence that the pack shows: with all
 // signals, and then without each. The corpus is read from $SHARED/corpus, by
 // default ../shared/corpus.
 package main
@@ -33,7 +33,6 @@ var signals = []struct {
 	{"answer to a question", func(w *rank.Weights) { w.Answer = w.Before }},
 	{"long neighbours lend less", func(w *rank.Weights) { w.Dilute = 0 }},
 	{"short spans borrow more", func(w *rank.Weights) { w.Lean = 0 }},
-	{"strangers lend less", func(w *rank.Weights) { w.Stranger = 1 }},
 	{"episode (C_t)", func(w *rank.Weights) { w.Episode = 0 }},
 	{"node (G_t)", func(w *rank.Weights) { w.Node = 1 }},
 	{"echo", func(w *rank.Weights) { w.Echo = 0 }},
@@ -53,10 +52,11 @@ var signals = []struct {
 func main() {
 	log.SetFlags(0)
 	stateDir := flag.String("model", "", "a state folder with a model, to measure that too")
+	budget := flag.Int("budget", 4096, "the host's token budget")
 	flag.Parse()
 	var all [][]*session
 	for _, name := range corpora {
-		sessions, err := load(filepath.Join(cmp.Or(os.Getenv("SHARED"), "../shared"), "corpus", name))
+		sessions, err := load(filepath.Join(cmp.Or(os.Getenv("SHARED"), "../shared"), "corpus", name), *budget)
 		if err != nil {
 			log.Fatal(err)
 		}

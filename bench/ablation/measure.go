@@ -24,12 +24,13 @@ import (
 )
 
 const (
-	budget = 4096 - 60 // less the plugin's note in the system prompt
-	seen   = 0.8       // the share of its word triples by which a text is recognised
+	note = 60  // tokens of the plugin's note in the system prompt
+	seen = 0.8 // the share of its word triples by which a text is recognised
 )
 
 type session struct {
 	packer.Session
+	budget int
 	probes []probe
 	lines  map[string][]triple // that packs have shown
 }
@@ -44,7 +45,7 @@ type probe struct {
 type triple [3]string
 
 // load reads the sessions of a corpus, with their questions.
-func load(dir string) ([]*session, error) {
+func load(dir string, budget int) ([]*session, error) {
 	paths, _ := filepath.Glob(filepath.Join(dir, "*.session.jsonl"))
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("no sessions in %s; set SHARED to the folder that holds the corpus", dir)
@@ -52,7 +53,7 @@ func load(dir string) ([]*session, error) {
 	var sessions []*session
 	for _, path := range paths {
 		g, cfg := graph.New(), settings.Default()
-		s := &session{lines: map[string][]triple{}}
+		s := &session{budget: budget - note, lines: map[string][]triple{}}
 		if err := eachLine(path, func(line string) error {
 			m, err := chat.Parse(strconv.Itoa(len(g.Messages)), line)
 			g.Append(graph.Analyze(m, true))
@@ -173,7 +174,7 @@ func measure(sessions []*session, w rank.Weights, model embed.Model) (even, odd 
 func (s *session) ask(e packer.Epoch, question string) packer.Epoch {
 	messages := s.Graph.Messages
 	r := packer.Request{
-		First: e.Tail, End: len(messages), Prompt: question, Budget: budget, Prices: ledger.ListPrices("claude"), Handles: true,
+		First: e.Tail, End: len(messages), Prompt: question, Budget: s.budget, Prices: ledger.ListPrices("claude"), Handles: true,
 		Now: time.UnixMilli(messages[len(messages)-1].Time).Add(time.Minute).UTC(),
 	}
 	for _, m := range messages[r.First:] {

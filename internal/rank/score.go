@@ -34,14 +34,13 @@ type Weights struct {
 	Topic    float32 // the exponent of how much a word comes in runs
 	Meaning  float32 // a word that the model finds alike, in place of the prompt's
 
-	Answer   float32 // the score of a question, for the message after it
-	Before   float32 // the score of any other message, for those after it
-	After    float32 // the score of a message, for those before it
-	Fade     float32 // of the last three, with each further message
-	Around   float32 // words that the span lacks and its neighbours hold
-	Stranger float32 // what is left of all these between two people who both address the agent
-	Dilute   float32 // the exponent of a neighbour's number of spans, by which they are divided
-	Lean     float32 // the exponent of the span's own length, by which they are divided
+	Answer float32 // the score of a question, for the message after it
+	Before float32 // the score of any other message, for those after it
+	After  float32 // the score of a message, for those before it
+	Fade   float32 // of the last three, with each further message
+	Around float32 // words that the span lacks and its neighbours hold
+	Dilute float32 // the exponent of a neighbour's number of spans, by which all these are divided
+	Lean   float32 // the exponent of the span's own length, by which they are divided
 
 	Echo    float32 // rare words shared with the best matches
 	Episode float32 // likeness of the span's row of the gist
@@ -62,7 +61,7 @@ func DefaultWeights() Weights {
 	return Weights{
 		Length: 0.3,
 		Aside:  0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.3, Meaning: 0.85,
-		Answer: 0.4, Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Stranger: 0.2, Dilute: 1, Lean: 0.4,
+		Answer: 0.4, Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Dilute: 1, Lean: 0.4,
 		Echo: 0.1, Episode: 0.15, Date: 0.3,
 		Speaker: 2, Model: 0.3, Tool: 0.5, Later: 0.5, Close: 0.5, News: 0.1, Node: 1.3,
 	}
@@ -166,9 +165,6 @@ func (x *Index) neighbours(p *plan, span int32) float32 {
 			related := fade
 			if spans := x.first[n+1] - x.first[n]; spans > 1 { // a long message holds any word somewhere
 				related /= power(float32(spans), w.Dilute)
-			}
-			if other := x.spans[x.first[n]]; other.speaker != e.speaker && other.origin.Person() && e.origin.Person() {
-				related *= w.Stranger
 			}
 			sum += related * (share*near.score + w.Around*p.weigh(near.words&^have))
 			have |= near.words

@@ -73,13 +73,6 @@ func TestSignals(t *testing.T) {
 			s.user("The cache has a port.")
 			return a, s.user("6380")
 		}, func(w *Weights) { w.Answer = w.Before }},
-		{"strangers", "kiln?", func(s *script) (int, int) {
-			s.guest("Ana", "kiln")
-			a := s.guest("Ana", "1240")
-			s.apart()
-			s.guest("Ana", "kiln")
-			return a, s.guest("Bo", "1300")
-		}, func(w *Weights) { w.Stranger = 1 }},
 		{"long neighbours", "kiln?", func(s *script) (int, int) {
 			a := s.user("1240")
 			s.answer("kiln")
