@@ -2,7 +2,7 @@
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/compressor
 OPENCLAW_VERSION := 2026.9.6
 PACKAGE := build/compressor.tgz
-# The folder with the yardstick and its corpus, which only `make bench` needs.
+# The folder with the yardstick and its corpus, which only the benchmarks need.
 SHARED ?= ../shared
 
 SHELL := bash
@@ -13,17 +13,22 @@ export OPENCLAW_DIR ?= $(CACHE)/openclaw-$(OPENCLAW_VERSION)/node_modules/opencl
 SETUP := scripts/setup.sh "$(CACHE)"
 YARDSTICK := "$(SHARED)/yardstick/run"
 
-.PHONY: build package install test lint test-go test-plugin test-e2e bench demo clean node openclaw
+.PHONY: build package release install test lint test-go test-plugin test-e2e bench bench-gateway soak demo clean go node openclaw chromium
 .NOTPARALLEL:
 
 # bin/compressor and dist/index.js.
-build: node_modules/.package-lock.json
+build: go node_modules/.package-lock.json
 	npm run --silent build
 
 # The archive that `openclaw plugins install` takes.
 package: build
 	mkdir -p build
-	mv "build/$$(npm pack --silent --ignore-scripts --pack-destination build)" $(PACKAGE)
+	node scripts/release.ts $(PACKAGE)
+
+# A package for each platform, one for all of them, and their checksums.
+release: build
+	rm -rf build/release
+	node scripts/release.ts build/release
 
 # Installs into the user's own OpenClaw.
 install: package
@@ -31,21 +36,23 @@ install: package
 
 test: lint test-go test-plugin test-e2e
 
-lint: node_modules/.package-lock.json
+lint: go node_modules/.package-lock.json
 	@$(SETUP) golangci-lint
+	@$(SETUP) actionlint
+	actionlint .github/workflows/*.yml
 	golangci-lint run
 	npm run --silent lint
 	npm run --silent typecheck
 	npm run --silent typecheck -- --project e2e
 	scripts/check-generated.sh
 
-test-go:
+test-go: go
 	go test ./...
 
 test-plugin: build
 	npm test
 
-test-e2e: package openclaw
+test-e2e: package openclaw chromium
 	node --test --test-concurrency=2 --test-reporter=spec "e2e/*.test.ts"
 
 bench: build
@@ -57,14 +64,21 @@ bench: build
 	$(YARDSTICK) speed "$(SHARED)/corpus/agent" "$(SHARED)/corpus/beam" --messages 10000 --engine bm25 --engine bench/engine.mjs
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
 
+# One recorded session through a real Gateway, on each engine.
+bench-gateway: package openclaw
+	node bench/gateway.ts "$(SHARED)/corpus/agent/769ddf2969b6.session.jsonl"
+
+soak: build
+	node bench/soak.ts
+
 demo: package openclaw
 	@node e2e/demo.ts
 
 clean:
 	rm -rf bin build dist
 
-node:
-	@$(SETUP) node
+go node chromium:
+	@$(SETUP) $@
 
 openclaw: node
 	@$(SETUP) openclaw $(OPENCLAW_VERSION)

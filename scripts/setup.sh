@@ -1,45 +1,82 @@
 #!/usr/bin/env bash
-# Fetches one tool into the cache, unless a usable one is at hand.
+# Makes sure of one tool: fetches it unless a usable one is at hand, or says what to install.
 #
-# usage: setup.sh CACHE node | golangci-lint | openclaw VERSION
+# usage: setup.sh CACHE go | node | golangci-lint | actionlint | chromium | openclaw VERSION
 set -euo pipefail
 
 cache=$1
 tools=$cache/tools
-golangci_version=2.12.2
+node_version=24.16.0
 PATH=$tools/bin:$PATH
 
 has() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
 
 # conda_install adds a conda-forge package to the tools.
 conda_install() {
   local verb=create
   [[ -d $tools/conda-meta ]] && verb=install
-  micromamba "$verb" --yes --quiet --prefix "$tools" --override-channels --channel conda-forge "$1"
+  has micromamba && micromamba "$verb" --yes --quiet --prefix "$tools" --override-channels --channel conda-forge "$1"
+}
+
+# linter NAME VERSION PACKAGE always uses our own copy, as each release finds different faults.
+linter() {
+  [[ -x $tools/bin/$1 ]] && return
+  echo "Fetching $1 $2 into $tools"
+  conda_install "$1=$2" || GOBIN=$tools/bin go install "$3@v$2"
+}
+
+# node_is_usable checks for a version that OpenClaw runs on, and for npm.
+node_is_usable() {
+  hash -r
+  has node && has npm && node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
+    process.exitCode = (major === 24 && minor >= 16) || (major === 26 && minor >= 1) || major > 26 ? 0 : 1'
+}
+
+# download_node adds the Node project's own build to the tools, if it has the published checksum.
+download_node() {
+  local url=${NODEJS_ORG_MIRROR:-https://nodejs.org/dist}/v$node_version sha256=(sha256sum) name sum
+  name=node-v$node_version-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  has sha256sum || sha256=(shasum -a 256)
+  local get=(curl --fail --silent --show-error --location --connect-timeout 20)
+  mkdir -p "$tools/bin" &&
+    sum=$("${get[@]}" "$url/SHASUMS256.txt" | grep " $name.tar.gz\$") &&
+    "${get[@]}" --output "$cache/$name.tar.gz" "$url/$name.tar.gz" &&
+    (cd "$cache" && "${sha256[@]}" -c <<<"$sum" && tar -xzf "$name.tar.gz" && rm "$name.tar.gz") &&
+    ln -sf "../../$name"/bin/{node,npm,npx} "$tools/bin"
 }
 
 case $2 in
-node)
-  # The versions that OpenClaw runs on.
-  supported='const [major, minor] = process.versions.node.split(".").map(Number);
-    process.exitCode = (major === 24 && minor >= 16) || (major === 26 && minor >= 1) || major > 26 ? 0 : 1'
-  has node && node -e "$supported" && exit
-  if ! has micromamba; then
-    echo "Node 24.16 or a later 24 is needed. Install it, or install micromamba and it is fetched for you." >&2
-    exit 1
+go)
+  # From 1.21 on, Go fetches the version that go.mod asks for.
+  if ! has go || [[ $(go version) =~ \ go1\.(1?[0-9]|20)[^0-9] ]]; then
+    fail "Go 1.21 or later is needed: install it from https://go.dev/dl/ and run this again."
   fi
+  ;;
+node)
+  node_is_usable && exit
   echo "Fetching Node 24 into $tools"
-  conda_install 'nodejs>=24.16,<25'
+  { conda_install "nodejs>=$node_version,<25" || download_node; } && node_is_usable ||
+    fail "Node could not be fetched. Put Node 24 ($node_version or later) and npm on the PATH, and run this again."
   ;;
 golangci-lint)
-  # Always our own copy, as each release finds different faults.
-  [[ -x $tools/bin/golangci-lint ]] && exit
-  echo "Fetching golangci-lint $golangci_version into $tools"
-  if has micromamba; then
-    conda_install "golangci-lint=$golangci_version"
-  else
-    GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
+  linter golangci-lint 2.12.2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+  ;;
+actionlint)
+  linter actionlint 1.7.12 github.com/rhysd/actionlint/cmd/actionlint
+  ;;
+chromium)
+  has chromium && exit
+  if ((EUID != 0)) || ! has apt-get; then
+    fail "The browser tests need \`chromium\` on the PATH. On Debian: sudo apt-get install chromium"
   fi
+  echo "Installing chromium"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=120 chromium >/dev/null
   ;;
 openclaw)
   dir=$cache/openclaw-$3
