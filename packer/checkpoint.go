@@ -27,7 +27,7 @@ type checkpoint struct {
 	*pack
 	Quoter
 
-	rules, hot                            []string
+	rules, hot, written                   []string
 	files, commands, notes, asked, quoted []string       // under [TYPED]
 	recent                                map[int]string // by message
 
@@ -60,6 +60,7 @@ func (p *pack) rebuild(allowance int) Epoch {
 	room = min(room, purse(allowance)-(before-room))
 	room.spend(int(room), c.addHotSet)
 	room.spend(int(room)/2, c.addRecent)
+	room.spend(int(room)*writtenPercent/100, c.addWritten)
 	room.spend(int(room), c.addTyped)
 
 	e.Checkpoint = state + c.String()
@@ -110,6 +111,7 @@ func (c *checkpoint) String() string {
 	section(rulesHeading, c.rules)
 	section(hotHeading, c.hot)
 	section(typedHeading, c.asked, c.notes, c.files, c.commands, c.quoted)
+	section(writtenHeading, c.written)
 	section(recentHeading, []string{c.recentText()})
 	return b.String() + endLine
 }

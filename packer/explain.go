@@ -162,6 +162,8 @@ func why(l Line) string {
 		}[l.Section], "the last error, or bears on the compaction's focus")
 	case !strings.HasPrefix(l.Text, "* "):
 		return ""
+	case l.Section == "MODEL_NOTES":
+		return "written by a model, not quoted"
 	case label == "Pinned", label == "Rule" && strings.HasSuffix(l.Text, ", pinned)"):
 		return "pinned"
 	case l.Section == "RULES" && !strings.Contains(l.Text, ":"):

@@ -21,6 +21,7 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
+	"compressor/internal/notes"
 	"compressor/internal/rank"
 	"compressor/internal/settings"
 )
@@ -31,6 +32,7 @@ type Session struct {
 	Graph    *graph.Graph
 	Index    *rank.Index
 	Pins     []Pin
+	Notes    notes.Book // model-written
 	Settings settings.Settings
 
 	lexicon lexicon

@@ -50,6 +50,9 @@ type Plugin struct {
 // GRPCServer implements [plugin.GRPCPlugin].
 func (p Plugin) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
 	compressorv1.RegisterCompressorServiceServer(server, p.service)
+	if s, ok := p.service.(*Service); ok {
+		compressorv1.RegisterNotesServiceServer(server, notesService{service: s, scribe: s.engine.NewScribe()})
+	}
 	return nil
 }
 

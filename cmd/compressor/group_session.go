@@ -4,6 +4,6 @@ import "github.com/spf13/cobra"
 
 func sessionCommands() []*cobra.Command {
 	return []*cobra.Command{
-		newSessions(), newStatus(), newExplain(), newSearch(), newPin(), newUnpin(), newCompact(), newExport(), newImport(), newConfig(),
+		newSessions(), newStatus(), newExplain(), newSearch(), newPin(), newUnpin(), newCompact(), newExport(), newImport(), newConfig(), newNotes(),
 	}
 }

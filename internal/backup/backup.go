@@ -5,7 +5,7 @@
 //	{"session":{"format":1,"agent":"main","id":"9f82","key":"agent:main:main",...}}
 //	{"message":{"role":"user","origin":"owner","text":"Never push to main.",...}}
 //	{"pin":{...}}  {"original":{...}}  {"turn":{...}}  {"block":{...}}  {"tombstone":{...}}
-//	{"epoch":{...}}
+//	{"notes":{...}}  {"epoch":{...}}
 //
 // The session comes first. The epoch comes last, so a file that was cut short
 // is noticed. [Read] checks all of a backup before it returns any of it.
@@ -22,6 +22,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/ledger"
+	"compressor/internal/notes"
 	"compressor/internal/tombstone"
 	"compressor/internal/vault"
 	"compressor/packer"
@@ -54,6 +55,7 @@ type record struct {
 	Turn      *ledger.Turn         `json:"turn,omitempty"`
 	Block     *packer.Block        `json:"block,omitempty"`
 	Tombstone *tombstone.Tombstone `json:"tombstone,omitempty"`
+	Notes     *notes.Book          `json:"notes,omitempty"`
 	Epoch     *packer.Epoch        `json:"epoch,omitempty"`
 }
 
@@ -95,6 +97,9 @@ func Write(w io.Writer, s *Session) (err error) {
 	for _, t := range s.Tombstones {
 		t.Subject = "" // it is this session
 		put(record{Tombstone: &t})
+	}
+	if s.Notes.Spent.Calls > 0 {
+		put(record{Notes: &s.Notes})
 	}
 	put(record{Epoch: &s.Epoch})
 	return err
@@ -159,6 +164,8 @@ func (s *Session) add(r record) error {
 		s.Epoch.Blocks = append(s.Epoch.Blocks, *r.Block)
 	case r.Tombstone != nil:
 		s.Tombstones = append(s.Tombstones, *r.Tombstone)
+	case r.Notes != nil:
+		s.Notes = *r.Notes
 	case r.Epoch != nil:
 		r.Epoch.Blocks = s.Epoch.Blocks
 		s.Epoch = *r.Epoch

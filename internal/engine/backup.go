@@ -23,7 +23,7 @@ func (e *Engine) Export(ctx context.Context, ref Ref) (out *backup.Session, err 
 	err = e.with(ctx, ref, func(s *session) error {
 		out = &backup.Session{
 			Agent: s.Agent, Head: s.head, Tombstones: s.tombstones,
-			State: vault.State{Epoch: s.epoch, Turns: slices.Clone(s.turns), Pins: slices.Clone(s.Pins)},
+			State: vault.State{Epoch: s.epoch, Turns: slices.Clone(s.turns), Pins: slices.Clone(s.Pins), Notes: s.Notes},
 		}
 		for _, m := range s.Graph.Messages {
 			out.Messages = append(out.Messages, *m)

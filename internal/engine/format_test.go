@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"compressor/internal/engine"
+	"compressor/internal/notes"
 	"compressor/internal/settings"
 )
 
@@ -30,6 +31,7 @@ func TestFormat1Opens(t *testing.T) {
 		h.pin(0, "Answer in haiku.")
 		_, err := h.Forget(t.Context(), engine.Forgetting{Phrase: "marzipan"})
 		must(t, err)
+		h.haveWritten(notes.Observe, "2026-03-02 important: The pool size is back at 20.\nEND")
 		h.evict()
 		h.fits("What was in the nightly build?")
 		_, err = h.CommitTurn(t.Context(), h.ref, nil, "turn-1")
@@ -41,7 +43,7 @@ func TestFormat1Opens(t *testing.T) {
 	h := newGateway(t, func(s *settings.Settings) { must(t, os.CopyFS(s.StateDir, os.DirFS(filepath.FromSlash(fixture)))) }).main()
 	for file, tables := range map[string][]string{
 		"graph.db": {"sessions", "messages", "nodes", "edges", "commits"},
-		"vault.db": {"originals", "epochs", "turns", "blocks", "pins", "tombstones"},
+		"vault.db": {"originals", "epochs", "turns", "blocks", "pins", "tombstones", "notes"},
 	} {
 		for _, table := range tables {
 			if h.count(file, table) == "0" {

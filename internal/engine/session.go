@@ -82,7 +82,7 @@ func (s *session) loadVault(ctx context.Context) (err error) {
 		return err
 	}
 	state, err := s.vault.Load(ctx, s.scope())
-	s.epoch, s.turns, s.Pins, s.seen = state.Epoch, state.Turns, state.Pins, nil
+	s.epoch, s.turns, s.Pins, s.Notes, s.seen = state.Epoch, state.Turns, state.Pins, state.Notes, nil
 	return err
 }
 

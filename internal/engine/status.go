@@ -51,6 +51,7 @@ func (e *Engine) Status(ctx context.Context, ref Ref, now time.Time) (out Status
 		later := slices.DeleteFunc(slices.Clone(all), func(other stored) bool { return other.Updated <= s.head.Updated })
 		out = Status{Summary: summaryOf(stored{s.Agent, s.head}, later), Episodes: s.episodes()}
 		out.Figures, out.Bill = measure(s.Graph.Messages, s.turns)
+		out.Bill.Notes = s.Notes.Spent
 		out.Series = append([]ledger.Entry{}, out.Bill.Requests...)
 
 		var report hostprompt.Report

@@ -27,6 +27,7 @@ type Bill struct {
 	Ours    Estimate `json:"estimate"`
 	Builtin Estimate `json:"builtinEstimate"`
 
+	Notes    Spent   `json:"notes"` // apart from Ours
 	Requests []Entry `json:"-"`
 }
 

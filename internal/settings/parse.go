@@ -118,6 +118,8 @@ func describe(s *jsonschema.Schema) string {
 		return fmt.Sprintf("a number from %g to %g", *s.Minimum, *s.Maximum)
 	case s.Type == "array":
 		return "a list of " + s.Items.Type + "s"
+	case s.Examples != nil:
+		return fmt.Sprintf("a string such as %q", s.Examples[0])
 	case s.MinLength != nil:
 		return "a string that is not empty"
 	}

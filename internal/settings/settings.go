@@ -31,6 +31,12 @@ type Settings struct {
 	PromoteMemoryNotes *bool `json:"promoteMemoryNotes"`
 	MaxStoreMB         int   `json:"maxStoreMB"` // for each agent, in millions of bytes
 
+	// Model-written notes.
+	Notes               bool   `json:"notes"`
+	NotesModel          string `json:"notesModel"`
+	NotesSecondLanguage string `json:"notesSecondLanguage"`
+	NotesQuietHours     string `json:"notesQuietHours"`
+
 	// Overrides are the keys that the user set.
 	Overrides []string `json:"-"`
 }

@@ -101,7 +101,7 @@ func (s Style) Bill(bill ledger.Bill) string {
 	fmt.Fprintf(&b, "Estimated %s: %s of the bill for history, in uncached tokens (cache reads at %g, writes at %g).\n",
 		verdict, percent(share), bill.Prices.Read, bill.Prices.Write)
 	fmt.Fprintf(&b, "Rebuilds: %s. Taken off tool results on arrival: %s tokens.\n", tally(bill.Rebuilds), comma(bill.Shrunk))
-	return b.String()
+	return b.String() + notesBill(bill)
 }
 
 // tally lists counts, the largest first: "3 exec, 1 read".

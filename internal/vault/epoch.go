@@ -9,6 +9,7 @@ import (
 
 	"compressor/internal/db"
 	"compressor/internal/ledger"
+	"compressor/internal/notes"
 	"compressor/packer"
 )
 
@@ -17,6 +18,7 @@ type State struct {
 	Epoch packer.Epoch
 	Turns []ledger.Turn
 	Pins  []packer.Pin
+	Notes notes.Book
 }
 
 // Load returns a conversation's state. An epoch that does not decode is left
@@ -29,10 +31,11 @@ func (v *Vault) Load(ctx context.Context, s Scope) (State, error) {
 	blobs, epochErr := db.All(ctx, v, db.Value[[]byte],
 		"SELECT data FROM (SELECT -1 AS at, epoch AS data FROM epochs"+inScope+" UNION ALL SELECT at, block FROM blocks"+inScope+") ORDER BY at",
 		s.Session, s.Conversation)
-	if err := errors.Join(turnsErr, pinsErr, epochErr); err != nil {
+	book, notesErr := v.notes(ctx, s)
+	if err := errors.Join(turnsErr, pinsErr, epochErr, notesErr); err != nil {
 		return State{}, fmt.Errorf("load epoch: %w", err)
 	}
-	return State{decodeEpoch(blobs), turns, pins}, nil
+	return State{decodeEpoch(blobs), turns, pins, book}, nil
 }
 
 // decodeEpoch decodes an epoch followed by its blocks.
@@ -81,8 +84,8 @@ func (v *Vault) SaveTurn(ctx context.Context, s Scope, t ledger.Turn, e packer.E
 	return nil
 }
 
-func encode[T packer.Epoch | packer.Block](v T) []byte {
-	data, _ := json.Marshal(v) // strings and integers always encode
+func encode[T packer.Epoch | packer.Block | notes.Book](v T) []byte {
+	data, _ := json.Marshal(v) // strings and finite numbers always encode
 	return db.Compress(data)
 }
 

@@ -49,7 +49,7 @@ type statement struct {
 
 // Erase removes what is forgotten from a session's originals and pins, and
 // returns how many it changed. An epoch that may hold any of it is voided: it
-// is left rebuilt, but at no message and with no text.
+// is left rebuilt, but at no message and with no text. Model-written notes go with it.
 func (v *Vault) Erase(ctx context.Context, session string, e Erasure) (originals, pins int, err error) {
 	var edits []statement
 	edit := func(query string, args ...any) { edits = append(edits, statement{query, args}) }
@@ -77,10 +77,12 @@ func (v *Vault) Erase(ctx context.Context, session string, e Erasure) (originals
 	pins = len(edits) - originals
 
 	quotes, epochErr := v.epochQuotes(ctx, session, e.Tombstones)
-	if err := errors.Join(err, pinsErr, epochErr); err != nil || e.DryRun {
+	blank, noted, notesErr := v.blankNotes(ctx, session, e.Tombstones)
+	if err := errors.Join(err, pinsErr, epochErr, notesErr); err != nil || e.DryRun {
 		return originals, pins, err
 	}
-	if e.Epoch || quotes || len(edits) > 0 {
+	if e.Epoch || quotes || noted || len(edits) > 0 {
+		edits = append(edits, blank...)
 		edit("DELETE FROM blocks WHERE session = ?", session)
 		edit("UPDATE epochs SET epoch = ? WHERE session = ?", encode(packer.Epoch{Rebuilt: true}), session)
 	}

@@ -55,6 +55,13 @@ CREATE TABLE tombstones (
   phrase  BLOB
 ) STRICT;
 
+CREATE TABLE notes (
+  session      TEXT NOT NULL,
+  conversation TEXT NOT NULL,
+  book         BLOB NOT NULL, -- JSON, zstd
+  UNIQUE (session, conversation)
+) STRICT;
+
 -- Indexes come last, where VACUUM puts them: salvage counts on each table's
 -- root page staying in its place.
 

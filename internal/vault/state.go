@@ -13,7 +13,7 @@ import (
 // Replace makes state all that a conversation has, its originals aside.
 func (v *Vault) Replace(ctx context.Context, s Scope, state State) error {
 	edits := append(setPins(state.Pins), setEpoch(state.Epoch)...)
-	edits = append(edits, statement{query: "DELETE FROM turns" + inScope})
+	edits = append(edits, setNotes(state.Notes), statement{query: "DELETE FROM turns" + inScope})
 	for _, t := range state.Turns {
 		edits = append(edits, statement{"INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)", []any{t.At, t.Time, t.Tokens, t.Budget, t.Rebuild}})
 	}

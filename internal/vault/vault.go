@@ -1,5 +1,5 @@
 // Package vault stores what the host's transcript cannot give back: the
-// originals of shrunk results, pins, epochs with their turns, and tombstones.
+// originals of shrunk results, pins, epochs with their turns, notes and tombstones.
 //
 // It is a file apart from the graph's, so that a graph can be dropped or
 // rebuilt without risk to the only copy of anything.
@@ -47,7 +47,7 @@ func Salvage(ctx context.Context, path string, now time.Time) error {
 // SessionIDs lists the sessions that it holds anything of.
 func (v *Vault) SessionIDs(ctx context.Context) ([]string, error) {
 	return db.All(ctx, v, db.Value[string],
-		"SELECT session FROM originals UNION SELECT session FROM pins UNION SELECT session FROM epochs UNION SELECT session FROM turns")
+		"SELECT session FROM originals UNION SELECT session FROM pins UNION SELECT session FROM epochs UNION SELECT session FROM turns UNION SELECT session FROM notes")
 }
 
 // InheritPins gives a conversation the pins of another, less those of messages past the first n.
@@ -59,12 +59,12 @@ func (v *Vault) InheritPins(ctx context.Context, s, from Scope, n int) error {
 // Reset drops what a session's earlier conversations left, but for their
 // originals, to which the host's transcript still refers.
 func (v *Vault) Reset(ctx context.Context, s Scope) error {
-	return v.delete(ctx, []string{"epochs", "turns", "blocks", "pins"}, " WHERE session = ? AND conversation <> ?", s.Session, s.Conversation)
+	return v.delete(ctx, []string{"epochs", "turns", "blocks", "pins", "notes"}, " WHERE session = ? AND conversation <> ?", s.Session, s.Conversation)
 }
 
 // Delete removes all of a session but its tombstones.
 func (v *Vault) Delete(ctx context.Context, session string) error {
-	return v.delete(ctx, []string{"epochs", "turns", "blocks", "pins", "originals"}, " WHERE session = ?", session)
+	return v.delete(ctx, []string{"epochs", "turns", "blocks", "pins", "notes", "originals"}, " WHERE session = ?", session)
 }
 
 func (v *Vault) delete(ctx context.Context, tables []string, where string, args ...any) error {
