@@ -141,4 +141,4 @@ func heaviestFirst(a, b word) int {
 }
 
 // Asks reports whether text holds a question.
-func Asks(text string) bool { return strings.ContainsAny(text, "?？") }
+func Asks(text string) bool { return strings.Contains(text, "?") || strings.Contains(text, "？") }

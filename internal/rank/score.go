@@ -140,6 +140,16 @@ func (x *Index) priors(p *plan, span int32) Parts {
 	return parts
 }
 
+// highestPrior returns the most that priors can multiply a score by.
+func (x *Index) highestPrior(p *plan) float32 {
+	const doublings = 8 // in an entry's news
+	most := (1 + x.Weights.News*doublings) * x.Weights.Node
+	if len(p.speakers) > 0 {
+		most *= x.Weights.Speaker
+	}
+	return most
+}
+
 // reach is how many messages to either side are a span's neighbours.
 const reach = 4
 

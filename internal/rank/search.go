@@ -1,7 +1,7 @@
 package rank
 
 import (
-	"cmp"
+	"math"
 	"slices"
 	"sort"
 
@@ -71,18 +71,18 @@ func (x *Index) Search(q Query) []Hit {
 	}()
 
 	x.match(&p)
-	seeds := x.best(&p, maxSeeds, func(m spanMatch) float32 { return m.score })
+	seeds := x.best(&p, maxSeeds, func(m *spanMatch) float32 { return m.score })
 	for _, span := range seeds {
 		at, sp := x.Span(int(span))
 		s.messages[at].asks = s.messages[at].asks || Asks(x.g.Messages[at].Text[sp.Start:sp.End])
 	}
 	x.echo(&p, seeds[:min(len(seeds), echoSources)])
-	echoes := x.best(&p, maxSeeds/2, func(m spanMatch) float32 { return x.Weights.Echo * m.echo })
+	echoes := x.best(&p, maxSeeds/2, func(m *spanMatch) float32 { return x.Weights.Echo * m.echo })
 	x.matchKin(&p)
-	alike := x.best(&p, maxSeeds, func(m spanMatch) float32 { return m.meaning })
+	alike := x.best(&p, maxSeeds, func(m *spanMatch) float32 { return m.meaning })
 
 	episodes := x.episodes(&p)
-	hits := make([]Hit, 0, 4*len(seeds))
+	hits := make([]Hit, 0, 8*len(seeds))
 	consider := func(from, to int32) {
 		for span := max(from, 0); span < min(to, p.end); span++ {
 			m := s.touch(span)
@@ -117,7 +117,12 @@ func (x *Index) Search(q Query) []Hit {
 		from, to := x.firstAt(r.From.UnixMilli()), x.firstAt(r.To.UnixMilli())
 		consider(from, min(to, from+maxDated))
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), b.Span-a.Span) })
+	slices.SortFunc(hits, func(a, b Hit) int {
+		if keyOf(a.Score, int32(a.Span)) > keyOf(b.Score, int32(b.Span)) {
+			return -1
+		}
+		return 1 // no span is listed twice
+	})
 	return hits
 }
 
@@ -159,39 +164,45 @@ func visit(words []word, limit int, fn func(word int, span int32)) {
 	}
 }
 
+// A key sorts by a positive value and then by a number. Sorting plain integers
+// is several times faster than sorting with a function.
+type key uint64
+
+func keyOf(value float32, n int32) key { return key(math.Float32bits(value))<<32 | key(uint32(n)) }
+func (k key) value() float32           { return math.Float32frombits(uint32(k >> 32)) }
+func (k key) number() int32            { return int32(uint32(k)) }
+
 // best returns the touched spans with the n highest values, priors counted, best first.
-func (x *Index) best(p *plan, n int, value func(spanMatch) float32) []int32 {
-	type ranked struct {
-		span  int32
-		value float32
-	}
+func (x *Index) best(p *plan, n int, value func(*spanMatch) float32) []int32 {
 	var (
-		top   []ranked
+		top   = make([]key, 0, 2*n)
 		floor float32
+		most  = x.highestPrior(p)
 	)
 	prune := func() {
-		slices.SortFunc(top, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.value, a.value), int(b.span-a.span)) })
+		slices.Sort(top)
+		slices.Reverse(top)
 		if len(top) >= n {
-			top, floor = top[:n], top[n-1].value
+			top, floor = top[:n], top[n-1].value()
 		}
 	}
 	for _, span := range x.scratch.touched {
-		evidence := value(x.scratch.spans[span])
-		if evidence == 0 {
+		evidence := value(&x.scratch.spans[span])
+		if evidence*most <= floor {
 			continue
 		}
 		parts := x.priors(p, span)
 		parts.Words = evidence
 		if v := parts.score(); v > floor && p.admits(span) {
-			if top = append(top, ranked{span, v}); len(top) == 2*n {
+			if top = append(top, keyOf(v, span)); len(top) == 2*n {
 				prune()
 			}
 		}
 	}
 	prune()
 	spans := make([]int32, len(top))
-	for i, r := range top {
-		spans[i] = r.span
+	for i, k := range top {
+		spans[i] = k.number()
 	}
 	return spans
 }
