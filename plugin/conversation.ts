@@ -30,6 +30,8 @@ const NOTE_WITH_RECALL = `${NOTE} Use ${RECALL_TOOL} to search history or open a
 export interface Services {
   host: Host;
   sidecar: Caller;
+  /** Absent unless model-written notes are on. */
+  scribe?: Scribe;
   reporter: Pick<Reporter, "turnBegan" | "assembled" | "fellBack" | "flush">;
 }
 
@@ -100,6 +102,8 @@ export interface Turn {
   /** Tokens of the results that arrived since the last loop call. */
   arrived: number;
   answer?: Assembled;
+  /** The turn's own traffic has displaced the opening answer. */
+  outgrown?: boolean;
 }
 
 export class Conversation {
@@ -156,6 +160,7 @@ export class Conversation {
       ),
     );
     // The next sync makes up for a failure.
+    committing.then(() => this.#services.scribe?.wake(this.#session)).catch(() => {});
     const answer = await within(PATIENCE_MS, committing).catch(() => undefined);
     return { status: answer?.duplicate ? "duplicate" : "committed" };
   }
@@ -251,16 +256,19 @@ export class Conversation {
   }
 
   async #loop(turn: Turn, answer: Assembled, params: AssembleParams): Promise<Assembled> {
-    // A run that a plugin or a voice call starts has no prompt here. Its messages are our answer and then the turn
-    // so far, and the host appends nothing to what we return.
-    if (params.prompt === undefined) return { ...answer, messages: params.messages };
+    // The host hands our opening answer back with its own edits, such as the images that it loads into recent turns.
+    const handed = { ...answer, messages: params.messages };
+    // A run that a plugin or a voice call starts has no prompt here, and its messages go on with the turn so far.
+    if (params.prompt === undefined) return handed;
     this.#budget.loop(params.tokenBudget, params.availableTools);
     turn.arrived = 0;
-    const outgrown = answer.estimatedTokens > this.#budget.tokens && answer.messages.length > 0;
-    const current = outgrown ? await this.#answer(turn) : answer;
+    if (answer.estimatedTokens > this.#budget.tokens && answer.messages.length > 0) {
+      turn.outgrown = true;
+      await this.#answer(turn);
+    }
     // Overflow recovery may cut this turn's results in the transcript, so take them in while they are whole.
     this.#sync.catchUp().catch(() => {});
-    return current;
+    return turn.outgrown ? (turn.answer ?? handed) : handed;
   }
 
   async #answer(turn: Turn): Promise<Assembled> {

@@ -152,6 +152,15 @@ test("a hung sidecar holds a turn for three seconds, which then has the last che
   assert.match(stage.reports.at(-1) ?? "", /no plan within 3 s/);
 });
 
+test("a loop call keeps the host's edits, until the turn outgrows its plan", async () => {
+  const stage = new Stage(3);
+  await stage.open({ tokenBudget: 100 });
+  const messages = [{ role: "user", content: "with its image" }];
+  const loop = (tokenBudget: number) => stage.engine.instance().assemble({ ...REF, messages, prompt: "", tokenBudget });
+  assert.equal(head(await loop(1000)), "with its image");
+  assert.equal(head(await loop(900)), "checkpoint");
+});
+
 test("a loop call that carries the turn itself gets it back", async () => {
   const stage = new Stage(3);
   const messages = [...(await stage.open()).messages, { role: "user", content: "the prompt" }];
