@@ -1,7 +1,7 @@
 // Assertions on what reached the provider.
 import assert from "node:assert/strict";
 import type { Request } from "./rig/provider.ts";
-import type { Part } from "./rig/request.ts";
+import { isHostBlock, type Part, signatureOf } from "./rig/request.ts";
 
 /** The part of a request that holds our checkpoint. The system prompt only explains the format. */
 export function checkpointOf({ parts }: Request): string | undefined {
@@ -20,7 +20,16 @@ export function assertHides(request: Request, text: string): void {
 export function assertExtends(request: Request, before: Request): void {
   const read = (parts: Part[]): string[] => parts.map(({ role, text }) => `${role}: ${text}`);
   const parts = read(request.parts);
-  for (const [i, part] of read(before.parts.filter(({ text }) => !text.startsWith("<<<BEGIN_"))).entries()) {
+  for (const [i, part] of read(before.parts.filter((part) => !isHostBlock(part))).entries()) {
     assert.equal(parts[i], part, `part ${i} changed from\n${part.slice(0, 500)}\nto\n${parts[i]?.slice(0, 500)}`);
   }
+}
+
+/** Checks that each thinking block stands behind the very messages that it was signed for, and counts them. */
+export function signedThinking({ parts }: Request): number {
+  const blocks = [...parts.entries()].filter(([, { text }]) => text.startsWith('{"type":"thinking"'));
+  for (const [i, { text }] of blocks) {
+    assert.equal(JSON.parse(text).signature, signatureOf(parts.slice(0, i)), `the history before ${text} has changed`);
+  }
+  return blocks.length;
 }

@@ -107,6 +107,7 @@ export function testSession(api: Api): void {
       process.kill(sidecar, signal);
       t.after(() => gateway.sidecars().includes(sidecar) && process.kill(sidecar, "SIGKILL"));
       assertShows(await say("Are you there?"), RULE);
+      await until("the sidecar is given up", () => !gateway.sidecars().includes(sidecar));
       const request = await say(QUESTION);
       assert.ok(checkpointOf(request)?.includes(RULE));
       assertShows(request, FACT);

@@ -45,13 +45,13 @@ export class Client {
   }
 
   /** Runs a chat turn and returns its answer. It throws if the turn fails. */
-  async send(sessionKey: string, message: string): Promise<string> {
+  async send(sessionKey: string, message: string, more: object = {}): Promise<string> {
     const runId = randomUUID();
     const ends = ({ event, payload }: Frame): boolean =>
       event === "chat" && payload?.runId === runId && ["final", "error", "aborted"].includes(payload.state ?? "");
     const [{ payload }] = await Promise.all([
       this.#next("end of the turn", ends),
-      this.call("chat.send", { sessionKey, message, idempotencyKey: runId }),
+      this.call("chat.send", { sessionKey, message, idempotencyKey: runId, ...more }),
     ]);
     if (payload?.state !== "final") throw new Error(`the turn ended as ${payload?.state}: ${payload?.errorMessage}`);
     return payload.message?.content?.map(({ text }) => text ?? "").join("") ?? "";

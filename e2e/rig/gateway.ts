@@ -17,6 +17,8 @@ import type { Api } from "./request.ts";
 
 const PACKAGE = resolve(import.meta.dirname, "../../build/compressor.tgz");
 const TIMEOUT_MS = 180_000;
+/** How long a condition may take to come true in a running Gateway. */
+const PATIENCE_MS = 60_000;
 
 export interface Turn {
   answer: string;
@@ -70,6 +72,22 @@ export class Gateway {
     return gateway;
   }
 
+  /** Merges a patch into the config file: objects by key, and any other value whole. */
+  configure(patch: object): void {
+    const isObject = (value: unknown): value is Record<string, unknown> => value?.constructor === Object;
+    const merge = (old: unknown, value: unknown): unknown =>
+      isObject(old) && isObject(value)
+        ? { ...old, ...Object.fromEntries(Object.keys(value).map((key) => [key, merge(old[key], value[key])])) }
+        : value;
+    writeFileSync(this.configFile, JSON.stringify(merge(JSON.parse(readFileSync(this.configFile, "utf8")), patch)));
+  }
+
+  /** Has the running Gateway take a merge patch of its config, and waits until it applies. */
+  async reconfigure(patch: object): Promise<void> {
+    const { hash: baseHash } = await this.client.call<{ hash: string }>("config.get");
+    await this.client.call("config.patch", { baseHash, raw: JSON.stringify(patch), replacePaths: ["tools.allow"] });
+  }
+
   /** Runs the `openclaw` command on this Gateway's state. */
   cli(...args: string[]): Promise<Output> {
     const options = { cwd: this.dir, env: hostEnv(this.dir), timeout: TIMEOUT_MS };
@@ -101,10 +119,11 @@ export class Gateway {
     });
     closeSync(log);
     this.#process = child;
-    await until("the Gateway is ready", async () => {
+    const ready = async (): Promise<boolean> => {
       if (!running(child)) throw new Error(`the Gateway ended:\n${readFileSync(this.#log, "utf8")}`);
       return (await fetch(`http://127.0.0.1:${this.#port}/readyz`).catch(() => undefined))?.ok === true;
-    });
+    };
+    await until("the Gateway is ready", ready, TIMEOUT_MS);
     this.#client = await Client.connect(this.#port, this.#token);
   }
 
@@ -159,8 +178,8 @@ export function processes(): { pid: number; parent: number; command: string }[] 
 }
 
 /** Waits for a condition, which `what` states for the error. */
-export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + TIMEOUT_MS; !(await holds()); await sleep(250)) {
+export async function until(what: string, holds: () => boolean | Promise<boolean>, ms = PATIENCE_MS): Promise<void> {
+  for (const deadline = Date.now() + ms; !(await holds()); await sleep(250)) {
     if (Date.now() > deadline) throw new Error(`timed out waiting until ${what}`);
   }
 }

@@ -4,10 +4,13 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { PromptCache, type Usage } from "./cache.ts";
-import { type Api, type Body, countTokens, type Part, partsOf } from "./request.ts";
+import { type Api, type Body, countTokens, type Part, partsOf, signatureOf } from "./request.ts";
 
-/** What the model does with one request: say a text, call a tool, or refuse it as too long. */
-export type Reply = string | { tool: string; args: object } | { overflow: true };
+/** A text, a tool call, or thinking, which only the Anthropic API carries. */
+export type Block = string | { tool: string; args: object } | { thinking: string };
+
+/** What the model does with one request: answer with one block or several, or refuse it as too long. */
+export type Reply = Block | Block[] | { overflow: true };
 
 export interface Request {
   parts: Part[];
@@ -23,7 +26,8 @@ export interface Request {
 interface Answer {
   id: string;
   model: string;
-  reply: Exclude<Reply, { overflow: true }>;
+  blocks: Block[];
+  signature: string;
   usage: Usage;
   output: number;
 }
@@ -33,6 +37,8 @@ export class Provider {
   readonly requests: Request[] = [];
   /** The replies still to give. Once they run out, the model says "OK." */
   script: Reply[] = [];
+  /** Is asked before the script, for requests whose order is not known, such as a subagent's. */
+  intercept: (request: Request) => Reply | undefined = () => undefined;
   readonly #window: number;
   readonly #cache = new PromptCache();
   readonly #server = createServer((req, res) => {
@@ -63,7 +69,8 @@ export class Provider {
     const id = `call_${this.requests.push(request)}`;
 
     const script = request.side ? [] : this.script;
-    const reply: Reply = request.tokens > this.#window ? { overflow: true } : (script.shift() ?? "OK.");
+    const reply: Reply =
+      request.tokens > this.#window ? { overflow: true } : (this.intercept(request) ?? script.shift() ?? "OK.");
     if (typeof reply === "object" && "overflow" in reply) {
       return refuse(
         res,
@@ -77,7 +84,8 @@ export class Provider {
       (api === "openai" ? openaiStream : anthropicStream)({
         id,
         model: body.model,
-        reply,
+        blocks: [reply].flat(),
+        signature: signatureOf(parts),
         usage: request.usage,
         output,
       }),
@@ -85,22 +93,27 @@ export class Provider {
   }
 }
 
+function isCall(block: Block): block is Extract<Block, { tool: string }> {
+  return typeof block === "object" && "tool" in block;
+}
+
 function refuse(res: ServerResponse, message: string): void {
   res.writeHead(400, { "content-type": "application/json" });
   res.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message } }));
 }
 
-function openaiStream({ id, model, reply, usage, output }: Answer): string {
+function openaiStream({ id, model, blocks, usage, output }: Answer): string {
   const chunk = (fields: object): string =>
     `data: ${JSON.stringify({ id, object: "chat.completion.chunk", model, ...fields })}\n\n`;
-  const says = typeof reply === "string";
-  const delta = says
-    ? { content: reply }
-    : {
-        tool_calls: [
-          { index: 0, id, type: "function", function: { name: reply.tool, arguments: JSON.stringify(reply.args) } },
-        ],
-      };
+  const calls = blocks.filter(isCall).map(({ tool, args }, index) => ({
+    index,
+    id: `${id}_${index}`,
+    type: "function",
+    function: { name: tool, arguments: JSON.stringify(args) },
+  }));
+  const says = calls.length === 0;
+  const content = blocks.filter((block) => typeof block === "string").join("");
+  const delta = { ...(content && { content }), ...(!says && { tool_calls: calls }) };
   const input = usage.read + usage.uncached;
   return [
     chunk({ choices: [{ index: 0, delta: { role: "assistant", ...delta } }] }),
@@ -118,10 +131,28 @@ function openaiStream({ id, model, reply, usage, output }: Answer): string {
   ].join("");
 }
 
-function anthropicStream({ id, model, reply, usage, output }: Answer): string {
+function anthropicStream({ id, model, blocks, signature, usage, output }: Answer): string {
   const event = (type: string, fields: object): string =>
     `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
-  const says = typeof reply === "string";
+  const says = !blocks.some(isCall);
+  const pieces = (block: Block, index: number): object[] => {
+    if (typeof block === "string")
+      return [
+        { type: "text", text: "" },
+        { type: "text_delta", text: block },
+      ];
+    if (isCall(block)) {
+      return [
+        { type: "tool_use", id: `${id}_${index}`, name: block.tool, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(block.args) },
+      ];
+    }
+    return [
+      { type: "thinking", thinking: "" },
+      { type: "thinking_delta", ...block },
+      { type: "signature_delta", signature },
+    ];
+  };
   const input = {
     input_tokens: usage.uncached,
     cache_read_input_tokens: usage.read,
@@ -131,17 +162,13 @@ function anthropicStream({ id, model, reply, usage, output }: Answer): string {
     event("message_start", {
       message: { id, type: "message", role: "assistant", model, content: [], usage: { ...input, output_tokens: 0 } },
     }),
-    event("content_block_start", {
-      index: 0,
-      content_block: says ? { type: "text", text: "" } : { type: "tool_use", id, name: reply.tool, input: {} },
-    }),
-    event("content_block_delta", {
-      index: 0,
-      delta: says
-        ? { type: "text_delta", text: reply }
-        : { type: "input_json_delta", partial_json: JSON.stringify(reply.args) },
-    }),
-    event("content_block_stop", { index: 0 }),
+    ...blocks
+      .map(pieces)
+      .flatMap(([content_block, ...deltas], index) => [
+        event("content_block_start", { index, content_block }),
+        ...deltas.map((delta) => event("content_block_delta", { index, delta })),
+        event("content_block_stop", { index }),
+      ]),
     event("message_delta", {
       delta: { stop_reason: says ? "end_turn" : "tool_use" },
       usage: { output_tokens: output },

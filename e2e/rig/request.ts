@@ -1,4 +1,5 @@
 // One view of a request in either API: the parts that a model reads, in order.
+import { hash } from "node:crypto";
 
 export type Api = "openai" | "anthropic";
 
@@ -41,4 +42,15 @@ export function partsOf(body: Body): Part[] {
 /** The provider's measure: four characters to a token. */
 export function countTokens(parts: Pick<Part, "text">[]): number {
   return parts.reduce((sum, { text }) => sum + Math.ceil(text.length / 4), 0);
+}
+
+/** Reports whether a part is the block that the host moves to the end of each request. */
+export function isHostBlock({ text }: Part): boolean {
+  return text.startsWith("<<<BEGIN_");
+}
+
+/** Signs thinking, and so binds it to the messages before it. */
+export function signatureOf(before: Part[]): string {
+  const messages = before.filter((part) => !["tools", "system"].includes(part.role) && !isHostBlock(part));
+  return hash("sha256", JSON.stringify(messages.map(({ role, text }) => [role, text])), "base64");
 }
