@@ -62,17 +62,20 @@ func (p *pack) byValue(hits []rank.Hit, tail int) []int {
 		label  = 30  // bytes, about as many as a label costs in tokens
 		thrift = 0.3 // at 1, scraps crowd out the long spans that hold the answer
 	)
-	var offers []rank.Hit
+	type offer struct {
+		span  int
+		value float64
+	}
+	offers := make([]offer, 0, len(hits))
 	for _, h := range hits {
 		if at, span := p.Index.Span(h.Span); at < tail {
-			h.Score /= float32(math.Pow(float64(span.End-span.Start+label), thrift))
-			offers = append(offers, h)
+			offers = append(offers, offer{h.Span, float64(h.Score) / math.Pow(float64(span.End-span.Start+label), thrift)})
 		}
 	}
-	slices.SortStableFunc(offers, func(a, b rank.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(b.value, a.value), b.span-a.span) })
 	spans := make([]int, len(offers))
-	for i, h := range offers {
-		spans[i] = h.Span
+	for i, o := range offers {
+		spans[i] = o.span
 	}
 	return spans
 }
@@ -123,17 +126,15 @@ func repeats(span, other []terms.Term) bool {
 // print returns quotes in time order, each under its day.
 func (p *pack) print(quotes map[int]string) string {
 	q := p.quoter()
-	dayOf := func(n int) string {
-		at, _ := p.Index.Span(n)
-		return q.Day(at)
-	}
-	byDay := map[string]string{}
+	byDay := map[string][]string{}
 	for _, n := range slices.Sorted(maps.Keys(quotes)) {
-		byDay[dayOf(n)] += quotes[n]
+		at, _ := p.Index.Span(n)
+		day := q.Day(at)
+		byDay[day] = append(byDay[day], quotes[n])
 	}
 	var b strings.Builder
 	for _, day := range slices.Sorted(maps.Keys(byDay)) {
-		b.WriteString(day + "\n" + byDay[day])
+		b.WriteString(day + "\n" + strings.Join(byDay[day], ""))
 	}
 	return b.String()
 }
