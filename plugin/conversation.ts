@@ -7,6 +7,7 @@ import { randomUUID } from "node:crypto";
 import { Budget, RECALL_TOOL } from "./budget.ts";
 import type { Host, SessionRef } from "./host.ts";
 import { estimateText, inFeed, type Message, type Part, textOf } from "./message.ts";
+import type { Scribe } from "./notes.ts";
 import { type Anchored, anchor, apply, fit, locate, newest, type Plan, shift } from "./plan.ts";
 import type { Reporter } from "./report.ts";
 import type { Caller } from "./sidecar.ts";
@@ -159,8 +160,8 @@ export class Conversation {
         service.commitTurn({ session: this.#session, feed, key }, options),
       ),
     );
-    // The next sync makes up for a failure.
     committing.then(() => this.#services.scribe?.wake(this.#session)).catch(() => {});
+    // The next sync makes up for a failure.
     const answer = await within(PATIENCE_MS, committing).catch(() => undefined);
     return { status: answer?.duplicate ? "duplicate" : "committed" };
   }

@@ -118,6 +118,7 @@ export class Engine {
   }
 
   async close(): Promise<void> {
+    this.#services.scribe?.close();
     await Promise.all([this.#services.sidecar.close(), this.#services.reporter.flush()]);
   }
 }

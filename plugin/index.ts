@@ -5,6 +5,7 @@ import { run } from "./cli.ts";
 import { type ContextEngine, Engine, ID } from "./engine.ts";
 import type { Host, SessionRef } from "./host.ts";
 import { identityOf, launchOf, VERSION } from "./launch.ts";
+import { modelOf, Scribe } from "./notes.ts";
 import { type Api, hostOf, loadSdk, type Tool } from "./openclaw.ts";
 import { Reporter } from "./report.ts";
 import { Sidecar } from "./sidecar.ts";
@@ -94,7 +95,9 @@ async function build(api: Api): Promise<Parts> {
   const { binary, stateDir, env } = launchOf(api);
   const identity = identityOf(api, sdk);
   const reporter = new Reporter(stateDir, () => identity, host.warn);
-  return { engine: new Engine({ host, reporter, sidecar: new Sidecar(binary, env, host.warn) }), host, reporter };
+  const sidecar = new Sidecar(binary, env, host.warn);
+  const scribe = api.pluginConfig?.notes ? new Scribe(host, sidecar, modelOf(api, sdk)) : undefined;
+  return { engine: new Engine({ host, reporter, sidecar, scribe }), host, reporter };
 }
 
 function recallTool(parts: () => Promise<Parts>, { sessionId, sessionKey, agentId }: Partial<SessionRef>): Tool {

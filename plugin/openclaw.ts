@@ -3,6 +3,7 @@
 import type { RecallArgs, ToolResult } from "./conversation.ts";
 import type { ContextEngine } from "./engine.ts";
 import type { Host, SessionRef } from "./host.ts";
+import type { Llm } from "./notes.ts";
 
 export interface Command {
   command(name: string): Command;
@@ -40,11 +41,12 @@ interface AgentConfig {
 export interface Api {
   registrationMode: string;
   rootDir: string;
-  pluginConfig?: { stateDir?: string; promoteMemoryNotes?: boolean };
+  pluginConfig?: { stateDir?: string; promoteMemoryNotes?: boolean; notes?: boolean };
   config: Config;
   logger: { warn(message: string): void };
   runtime: {
     version: string;
+    llm: Llm;
     state: { resolveStateDir(): string };
     config: { current(): Config };
     agent: { resolveAgentWorkspaceDir(config: Config, agentId: string): string };

@@ -1,0 +1,125 @@
+/** Makes the model calls that model-written notes need. The binary decides on each, and reads its answer. */
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { createInterface } from "node:readline";
+import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
+import { type Job, type JobResult, JobResultSchema, JobSchema } from "./gen/compressor/v1/notes_pb.ts";
+import type { Host } from "./host.ts";
+import type { Api, Sdk } from "./openclaw.ts";
+import type { Caller } from "./sidecar.ts";
+import type { Session } from "./sync.ts";
+
+/** A step may wait behind a long backlog, and a missed deadline would cost the sidecar its life. */
+const STEP_DEADLINE_MS = 600_000;
+
+/** The host's own model call. */
+export interface Llm {
+  complete(request: {
+    messages: [{ role: "user"; content: string }];
+    systemPrompt: string;
+    maxTokens: number;
+    purpose: string;
+    execution: { mode: "isolated-agent-runtime"; timeoutMs: number };
+    model?: string;
+    agentId?: string;
+    signal?: AbortSignal;
+  }): Promise<{ text: string; usage: Usage }>;
+}
+
+type Usage = Partial<Record<`${"input" | "output" | "cacheRead" | "cacheWrite"}Tokens` | "costUsd", number>>;
+
+/** Runs a job. It never throws: a failure is a result. */
+export type Model = (job: Job, signal?: AbortSignal) => Promise<JobResult>;
+
+export function modelOf(api: Api, sdk: Sdk): Model {
+  return async ({ ticket, agentId, model, system, prompt, maxTokens, timeoutMs }, signal) => {
+    try {
+      const { text, usage } = await api.runtime.llm.complete({
+        messages: [{ role: "user", content: prompt }],
+        systemPrompt: system,
+        maxTokens,
+        purpose: "compressor notes",
+        // The direct mode turns a provider's error into an empty answer, without its status.
+        execution: { mode: "isolated-agent-runtime", timeoutMs },
+        model: model || undefined,
+        // Naming an agent takes the operator's leave. Without a name, its history could go to another agent's provider.
+        agentId: sdk.listAgentIds?.(api.runtime.config.current()).length === 1 ? undefined : agentId,
+        signal,
+      });
+      const inputTokens = (usage.inputTokens ?? 0) + (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0);
+      const { outputTokens, costUsd: dollars } = usage;
+      return create(JobResultSchema, { ticket, text: text.toWellFormed(), inputTokens, outputTokens, dollars });
+    } catch (error) {
+      const { message, status, retryAfterMs } = rootCause(error);
+      return create(JobResultSchema, { ticket, error: message || String(error), status, retryAfterMs });
+    }
+  };
+}
+
+interface Failure {
+  message?: string;
+  status?: number;
+  retryAfterMs?: number;
+  cause?: unknown;
+}
+
+/** The host wraps the provider's failure in two errors of its own. */
+function rootCause(error: unknown): Failure {
+  const failure: Failure = Object(error);
+  return failure.cause && !failure.status ? rootCause(failure.cause) : failure;
+}
+
+/** Answers each job that a command writes to a stream. */
+export async function lend(model: Model, stream: Duplex): Promise<void> {
+  const gone = new AbortController();
+  stream.on("error", () => {}).on("close", () => gone.abort()); // A command that ends says why itself.
+  for await (const line of createInterface(stream).on("error", () => {})) {
+    stream.write(`${toJsonString(JobResultSchema, await model(fromJsonString(JobSchema, line), gone.signal))}\n`);
+  }
+}
+
+/** Works off each session's jobs in the background. */
+export class Scribe {
+  readonly #host: Host;
+  readonly #sidecar: Caller;
+  readonly #model: Model;
+  readonly #working = new Set<string>();
+  readonly #stop = new AbortController();
+  /** The host ties a model call to the turn in whose context it starts, and refuses it once that is over. */
+  readonly #outsideTurn = AsyncLocalStorage.snapshot();
+
+  constructor(host: Host, sidecar: Caller, model: Model) {
+    this.#host = host;
+    this.#sidecar = sidecar;
+    this.#model = model;
+  }
+
+  /** Looks for work after a session's turn. It returns at once, and never fails. */
+  wake(session: Session): void {
+    if (session.ephemeral || this.#working.has(session.id)) return;
+    this.#working.add(session.id);
+    this.#outsideTurn(() => this.#work(session))
+      .catch((error) => this.#stop.signal.aborted || this.#host.warn(`cannot write notes: ${error}`))
+      .finally(() => this.#working.delete(session.id));
+  }
+
+  /** Abandons the calls under way. Their work is still due at each session's next turn. */
+  close(): void {
+    this.#stop.abort();
+  }
+
+  async #work(session: Session): Promise<void> {
+    const { signal } = this.#stop;
+    for (let result: JobResult | undefined; !signal.aborted; ) {
+      const request = { session, result, host: { now: this.#host.now(), timeZone: this.#host.timeZone() } };
+      const { job, waitMs } = await this.#sidecar.call(
+        (service, options) => service.step(request, options),
+        STEP_DEADLINE_MS,
+      );
+      if (!job && !waitMs) return;
+      result = await (job ? this.#model(job, signal) : sleep(waitMs, undefined, { signal, ref: false }));
+    }
+  }
+}
