@@ -9,8 +9,8 @@ import { type Api, type Body, countTokens, type Part, partsOf, signatureOf } fro
 /** A text, a tool call, or thinking, which only the Anthropic API carries. */
 export type Block = string | { tool: string; args: object } | { thinking: string };
 
-/** What the model does with one request: answer with one block or several, or refuse it as too long. */
-export type Reply = Block | Block[] | { overflow: true };
+/** What the model does with one request: answer with one block or several, or refuse it as too long or with a status. */
+export type Reply = Block | Block[] | { overflow: true } | { status: number };
 
 export interface Request {
   parts: Part[];
@@ -38,7 +38,7 @@ export class Provider {
   /** The replies still to give. Once they run out, the model says "OK." */
   script: Reply[] = [];
   /** Is asked before the script, for requests whose order is not known, such as a subagent's. */
-  intercept: (request: Request) => Reply | undefined = () => undefined;
+  intercept: (request: Request) => Reply | Promise<Reply> | undefined = () => undefined;
   readonly #window: number;
   readonly #cache = new PromptCache();
   readonly #server = createServer((req, res) => {
@@ -70,7 +70,8 @@ export class Provider {
 
     const script = request.side ? [] : this.script;
     const reply: Reply =
-      request.tokens > this.#window ? { overflow: true } : (this.intercept(request) ?? script.shift() ?? "OK.");
+      request.tokens > this.#window ? { overflow: true } : await (this.intercept(request) ?? script.shift() ?? "OK.");
+    if (typeof reply === "object" && "status" in reply) return refuse(res, "scripted failure", reply.status);
     if (typeof reply === "object" && "overflow" in reply) {
       return refuse(
         res,
@@ -97,8 +98,8 @@ function isCall(block: Block): block is Extract<Block, { tool: string }> {
   return typeof block === "object" && "tool" in block;
 }
 
-function refuse(res: ServerResponse, message: string): void {
-  res.writeHead(400, { "content-type": "application/json" });
+function refuse(res: ServerResponse, message: string, status = 400): void {
+  res.writeHead(status, { "content-type": "application/json" });
   res.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message } }));
 }
 
