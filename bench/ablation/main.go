@@ -31,7 +31,6 @@ var signals = []struct {
 }{
 	{"neighbours", func(w *rank.Weights) { w.Answer, w.Before, w.After, w.Around = 0, 0, 0, 0 }},
 	{"answer to a question", func(w *rank.Weights) { w.Answer = w.Before }},
-	{"long neighbours lend less", func(w *rank.Weights) { w.Dilute = 0 }},
 	{"short spans borrow more", func(w *rank.Weights) { w.Lean = 0 }},
 	{"episode (C_t)", func(w *rank.Weights) { w.Episode = 0 }},
 	{"node (G_t)", func(w *rank.Weights) { w.Node = 1 }},

@@ -39,8 +39,7 @@ type Weights struct {
 	After  float32 // the score of a message, for those before it
 	Fade   float32 // of the last three, with each further message
 	Around float32 // words that the span lacks and its neighbours hold
-	Dilute float32 // the exponent of a neighbour's number of spans, by which all these are divided
-	Lean   float32 // the exponent of the span's own length, by which they are divided
+	Lean   float32 // the exponent of the span's own length, by which all these are divided
 
 	Echo    float32 // rare words shared with the best matches
 	Episode float32 // likeness of the span's row of the gist
@@ -61,7 +60,7 @@ func DefaultWeights() Weights {
 	return Weights{
 		Length: 0.3,
 		Aside:  0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.3, Meaning: 0.85,
-		Answer: 0.4, Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Dilute: 1, Lean: 0.4,
+		Answer: 0.4, Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Lean: 0.4,
 		Echo: 0.1, Episode: 0.15, Date: 0.3,
 		Speaker: 2, Model: 0.3, Tool: 0.5, Later: 0.5, Close: 0.5, News: 0.1, Node: 1.3,
 	}
@@ -172,11 +171,7 @@ func (x *Index) neighbours(p *plan, span int32) float32 {
 			} else if n < at {
 				share = w.Before
 			}
-			related := fade
-			if spans := x.first[n+1] - x.first[n]; spans > 1 { // a long message holds any word somewhere
-				related /= power(float32(spans), w.Dilute)
-			}
-			sum += related * (share*near.score + w.Around*p.weigh(near.words&^have))
+			sum += fade * (share*near.score + w.Around*p.weigh(near.words&^have))
 			have |= near.words
 		}
 		fade *= w.Fade

@@ -57,7 +57,6 @@ func TestSignals(t *testing.T) {
 		return a, second()
 	}
 	says := func(s *script, text string) func() int { return func() int { return s.user(text) } }
-	padding := strings.Repeat("Nothing much is of note. ", 30)
 	for _, c := range []struct {
 		name, prompt string
 		play         func(*script) (better, worse int)
@@ -73,14 +72,15 @@ func TestSignals(t *testing.T) {
 			s.user("The cache has a port.")
 			return a, s.user("6380")
 		}, func(w *Weights) { w.Answer = w.Before }},
-		{"long neighbours", "kiln?", func(s *script) (int, int) {
-			a := s.user("1240")
-			s.answer("kiln")
+		{"lean", "kiln?", func(s *script) (int, int) {
+			s.user("pond, gate, shed, barn")
 			s.apart()
-			b := s.user("1300")
-			s.answer(padding + "kiln")
-			return a, b
-		}, func(w *Weights) { w.Dilute = 0 }},
+			s.user("kiln")
+			a := s.user("1240")
+			s.apart()
+			s.user("kiln")
+			return a, s.user("Lovely weather outside, sunny indeed: 1240, pond, gate, shed, barn.")
+		}, func(w *Weights) { w.Lean = 0 }},
 		{"echo", "Friday workshop?", func(s *script) (int, int) {
 			s.user("The workshop on Friday is raku.")
 			s.apart()
