@@ -226,6 +226,7 @@ describe("the host's other ways into a session", () => {
 
   test("a reload replaces the sidecar, and the next request extends the last", async () => {
     await gateway.turn(MAIN, "/compact");
+    await say(MAIN, "Thanks."); // The host merges a prompt with the command before it, one turn later.
     const last = await say(MAIN, "Wait a moment.");
     const old = gateway.sidecars();
     await call("plugins.reload", { plugins: [{ pluginId: "compressor" }] });

@@ -92,6 +92,7 @@ export function testSession(api: Api): void {
   });
 
   test("the sidecar ends with a killed Gateway, and the next request still extends the last", async () => {
+    await say("Thanks."); // The host merges a prompt with the command before it, one turn later.
     const last = await say("I will be back in a minute.");
     const sidecars = gateway.sidecars();
     assert.equal(sidecars.length, 1);
