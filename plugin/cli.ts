@@ -3,11 +3,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import type { Duplex } from "node:stream";
 import { explainMissing } from "./binary.ts";
 import type { SessionRef } from "./host.ts";
 import { identityOf, launchOf } from "./launch.ts";
-import { lend, modelOf } from "./notes.ts";
+import { modelOf, runWithModel } from "./notes.ts";
 import { type Api, hostOf, loadSdk, type Sdk, storedSessions } from "./openclaw.ts";
 import { feeds } from "./transcript.ts";
 
@@ -20,15 +19,16 @@ export async function run(api: Api, args: string[]): Promise<number> {
   const { binary: locate, env } = launchOf(api);
   const binary = await locate().catch((error) => explainMissing(error, args));
   if (!binary) return 1;
+  if (args.find((arg) => !arg.startsWith("-")) === "notes") {
+    const zone = hostOf(api, sdk).timeZone();
+    return runWithModel(modelOf(api, sdk), binary, args, { ...process.env, ...env, COMPRESSOR_NOTES_ZONE: zone });
+  }
   const at = sessionArgument(args);
   const input = at < 0 ? undefined : await transcript(api, sdk, find(storedSessions(api, sdk), args[at] ?? ""));
-  const lends = args.includes("notes");
-  const lent = lends && { COMPRESSOR_MODEL_FD: "3", COMPRESSOR_TIME_ZONE: hostOf(api, sdk).timeZone() };
   const child = spawn(binary, at < 0 ? args : args.with(at, "-"), {
-    env: { ...process.env, ...env, ...lent, COMPRESSOR_HOST: JSON.stringify(identityOf(api, sdk)) },
-    stdio: [at < 0 ? "inherit" : "pipe", "inherit", "inherit", lends ? "pipe" : "ignore"],
+    env: { ...process.env, ...env, COMPRESSOR_HOST: JSON.stringify(identityOf(api, sdk)) },
+    stdio: [at < 0 ? "inherit" : "pipe", "inherit", "inherit"],
   });
-  if (lends) lend(modelOf(api, sdk), child.stdio[3] as Duplex).catch(() => child.kill());
   child.stdin?.on("error", () => {}).end(input); // A command that stops reading says why itself.
   const [status] = await once(child, "close");
   return status ?? 1;

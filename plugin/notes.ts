@@ -1,8 +1,9 @@
 /** Makes the model calls that model-written notes need. The binary decides on each, and reads its answer. */
 
 import { AsyncLocalStorage } from "node:async_hooks";
-import { createInterface } from "node:readline";
-import type { Duplex } from "node:stream";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
 import { type Job, type JobResult, JobResultSchema, JobSchema } from "./gen/compressor/v1/notes_pb.ts";
@@ -13,6 +14,8 @@ import type { Session } from "./sync.ts";
 
 /** A step may wait behind a long backlog, and a missed deadline would cost the sidecar its life. */
 const STEP_DEADLINE_MS = 600_000;
+/** Opens a line of a command's output that is a job. */
+const JOB_MARK = "\x1e";
 
 /** The host's own model call. */
 export interface Llm {
@@ -71,12 +74,28 @@ function rootCause(error: unknown): Failure {
   return failure.cause && !failure.status ? rootCause(failure.cause) : failure;
 }
 
-/** Answers each job that a command writes to a stream. */
-export async function lend(model: Model, stream: Duplex): Promise<void> {
-  const gone = new AbortController();
-  stream.on("error", () => {}).on("close", () => gone.abort()); // A command that ends says why itself.
-  for await (const line of createInterface(stream).on("error", () => {})) {
-    stream.write(`${toJsonString(JobResultSchema, await model(fromJsonString(JobSchema, line), gone.signal))}\n`);
+/** Runs a command, answers each job that it prints, passes its other lines on, and gives its exit status. */
+export async function runWithModel(
+  model: Model,
+  binary: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+): Promise<number> {
+  const child = spawn(binary, args, { env, stdio: ["pipe", "pipe", "inherit"] });
+  const [[status]] = await Promise.all([once(child, "close"), lend(model, child.stdout, child.stdin)]);
+  return status ?? 1;
+}
+
+async function lend(model: Model, output: Readable, input: Writable): Promise<void> {
+  input.on("error", () => {}); // A command that stops reading says why itself.
+  let rest = "";
+  for await (const chunk of output.setEncoding("utf8")) {
+    const lines = `${rest}${chunk}`.split("\n"); // Readline would also split at a U+2028 within a job.
+    rest = lines.pop() ?? "";
+    for (const line of lines) {
+      if (!line.startsWith(JOB_MARK)) process.stdout.write(`${line}\n`);
+      else input.write(`${toJsonString(JobResultSchema, await model(fromJsonString(JobSchema, line.slice(1))))}\n`);
+    }
   }
 }
 

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,10 +20,12 @@ import (
 	"compressor/sidecar"
 )
 
-// The variables in which "openclaw compressor" lends a command the host's model.
+// "openclaw compressor" lends these commands the host's model. It takes each
+// line of their output that opens with jobMark for a job, and answers it with a
+// line on their input. Both are JSON.
 const (
-	modelEnv = "COMPRESSOR_MODEL_FD"  // a descriptor that answers each job with its result, as lines of JSON
-	zoneEnv  = "COMPRESSOR_TIME_ZONE" // the user's
+	jobMark = "\x1e"                  // a control character, which no other output holds
+	zoneEnv = "COMPRESSOR_NOTES_ZONE" // the user's time zone; set only where the model is lent
 )
 
 func newNotes() *cobra.Command {
@@ -116,24 +116,21 @@ type writer struct {
 	engine  *engine.Engine
 	ref     engine.Ref
 	zone    *time.Location
-	jobs    io.Writer
 	answers *bufio.Reader
 }
 
 // withModel is onSession for a command that needs the host's model.
 func withModel(cmd *cobra.Command, fn func(*writer) error) *cobra.Command {
 	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, _ string) error {
-		fd, err := strconv.ParseUint(os.Getenv(modelEnv), 10, 16)
-		if err != nil {
+		name, lent := os.LookupEnv(zoneEnv)
+		if !lent {
 			return fmt.Errorf(`only OpenClaw can call its model: run this as "openclaw %s"`, cmd.CommandPath())
 		}
-		zone, err := time.LoadLocation(os.Getenv(zoneEnv))
+		zone, err := time.LoadLocation(name)
 		if err != nil {
 			zone = time.UTC // as in the sidecar
 		}
-		host := os.NewFile(uintptr(fd), "the host's model")
-		defer host.Close()
-		return fn(&writer{cmd, e, ref, zone, host, bufio.NewReader(host)})
+		return fn(&writer{cmd, e, ref, zone, bufio.NewReader(cmd.InOrStdin())})
 	})
 }
 
@@ -168,7 +165,7 @@ func (w *writer) write(kind notes.Kind) (job *notes.Job, handover []string, err 
 func (w *writer) call(job *notes.Job) (notes.Result, error) {
 	line, err := protojson.Marshal(sidecar.EncodeJob(job, w.ref.Agent))
 	if err == nil {
-		_, err = w.jobs.Write(append(line, '\n'))
+		_, err = fmt.Fprintf(w.cmd.OutOrStdout(), "%s%s\n", jobMark, line)
 	}
 	if err == nil {
 		line, err = w.answers.ReadBytes('\n')
@@ -177,5 +174,7 @@ func (w *writer) call(job *notes.Job) (notes.Result, error) {
 	if err == nil {
 		err = protojson.Unmarshal(line, &result)
 	}
-	return sidecar.DecodeResult(&result), err
+	out := sidecar.DecodeResult(&result)
+	out.Ticket = job.Ticket
+	return out, err
 }

@@ -135,9 +135,8 @@ func (x *StepResponse) GetWaitMs() uint32 {
 	return 0
 }
 
-// Job is one call of a model. A command that `openclaw compressor` runs writes
-// it as a line of JSON to the descriptor in COMPRESSOR_MODEL_FD, and reads a
-// JobResult back.
+// Job is one call of a model. `openclaw compressor notes` exchanges it and its
+// JobResult with the binary as lines of JSON.
 type Job struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Ticket *Ticket                `protobuf:"bytes,1,opt,name=ticket,proto3" json:"ticket,omitempty"`

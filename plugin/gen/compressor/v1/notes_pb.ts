@@ -68,9 +68,8 @@ export const StepResponseSchema: GenMessage<StepResponse> = /*@__PURE__*/
   messageDesc(file_compressor_v1_notes, 1);
 
 /**
- * Job is one call of a model. A command that `openclaw compressor` runs writes
- * it as a line of JSON to the descriptor in COMPRESSOR_MODEL_FD, and reads a
- * JobResult back.
+ * Job is one call of a model. `openclaw compressor notes` exchanges it and its
+ * JobResult with the binary as lines of JSON.
  *
  * @generated from message compressor.v1.Job
  */
