@@ -57,6 +57,7 @@ type Epoch struct {
 	Allowance  int     // tokens that the budget left for it and its tail
 	Opening    int     // tokens that they took
 	Mark       uint32  // of message At-1, by which a rewritten history is noticed
+	Pins       uint32  // the caller's mark of the pins that it was built with
 	Handles    bool    // it offers handles
 	Kept       Kept    // what it holds
 	Blocks     []Block `json:"-"`

@@ -105,6 +105,8 @@ export interface Turn {
   answer?: Assembled;
   /** The turn's own traffic has displaced the opening answer. */
   outgrown?: boolean;
+  /** The pins have changed since its answer. */
+  steered?: boolean;
 }
 
 export class Conversation {
@@ -237,6 +239,19 @@ export class Conversation {
     return (await this.#services.sidecar.call((service, options) => service.recall(request, options))).text;
   }
 
+  /** Answers /compressor. The transcript goes first, or a pin would land in the conversation from before a reset. */
+  async command(args: string, owner: boolean): Promise<string> {
+    await this.#sync.catchUp().catch((error: unknown) => {
+      if (!(error instanceof NoTranscript)) throw error;
+    });
+    const request = { session: this.#session, host: this.#about(this.#hasRecall), args, owner };
+    const { text, steered } = await this.#services.sidecar.call((service, options) =>
+      service.command(request, options),
+    );
+    if (steered && this.turn) this.turn.steered = true;
+    return text;
+  }
+
   /** Writes the daily notes, from what the sidecar holds now. It never fails. */
   async note(): Promise<void> {
     const { host, sidecar } = this.#services;
@@ -263,7 +278,8 @@ export class Conversation {
     if (params.prompt === undefined) return handed;
     this.#budget.loop(params.tokenBudget, params.availableTools);
     turn.arrived = 0;
-    if (answer.estimatedTokens > this.#budget.tokens && answer.messages.length > 0) {
+    if (turn.steered || (answer.estimatedTokens > this.#budget.tokens && answer.messages.length > 0)) {
+      turn.steered = false;
       turn.outgrown = true;
       await this.#answer(turn);
     }

@@ -2,6 +2,7 @@
 
 import { RECALL_TOOL } from "./budget.ts";
 import { run } from "./cli.ts";
+import { registerConsole } from "./console.ts";
 import { type ContextEngine, Engine, ID } from "./engine.ts";
 import type { Host, SessionRef } from "./host.ts";
 import { identityOf, launchOf, VERSION } from "./launch.ts";
@@ -16,6 +17,7 @@ interface Parts {
   engine: Engine;
   host: Host;
   reporter: Reporter;
+  sidecar: Sidecar;
 }
 
 /** The reasons for a session's end after which its conversation is cleared. */
@@ -44,6 +46,7 @@ export default function register(api: Api): void {
   api.registerContextEngine(ID, async (): Promise<ContextEngine> => (await parts()).engine.instance());
   api.registerTool((session) => recallTool(parts, session), { name: RECALL_TOOL });
   api.registerService({ id: ID, start: () => void parts(), stop });
+  registerConsole(api, parts);
   api.registerAgentToolResultMiddleware(
     async (event, { sessionId }) => {
       const content = await (await parts()).engine
@@ -97,7 +100,7 @@ async function build(api: Api): Promise<Parts> {
   const reporter = new Reporter(stateDir, () => identity, host.warn);
   const sidecar = new Sidecar(binary, env, host.warn);
   const scribe = api.pluginConfig?.notes ? new Scribe(host, sidecar, modelOf(api, sdk)) : undefined;
-  return { engine: new Engine({ host, reporter, sidecar, scribe }), host, reporter };
+  return { engine: new Engine({ host, reporter, sidecar, scribe }), host, reporter, sidecar };
 }
 
 function recallTool(parts: () => Promise<Parts>, { sessionId, sessionKey, agentId }: Partial<SessionRef>): Tool {

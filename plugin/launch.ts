@@ -28,6 +28,7 @@ export function launchOf(api: Api): Launch {
       HOME: homedir(),
       TMPDIR: process.env.TMPDIR,
       OPENCLAW_STATE_DIR: hostDir,
+      OPENCLAW_CONFIG_PATH: process.env.OPENCLAW_CONFIG_PATH,
       COMPRESSOR_SETTINGS: JSON.stringify(api.pluginConfig ?? {}),
     },
   };

@@ -1,5 +1,6 @@
 /** OpenClaw's plugin API and SDK, as far as we use them. Nothing else imports the SDK. */
 
+import type { ConsoleApi } from "./console.ts";
 import type { RecallArgs, ToolResult } from "./conversation.ts";
 import type { ContextEngine } from "./engine.ts";
 import type { Host, SessionRef } from "./host.ts";
@@ -38,7 +39,7 @@ interface AgentConfig {
   sandbox?: { workspaceAccess?: string };
 }
 
-export interface Api {
+export interface Api extends ConsoleApi {
   registrationMode: string;
   rootDir: string;
   pluginConfig?: { stateDir?: string; promoteMemoryNotes?: boolean; notes?: boolean };
@@ -72,6 +73,7 @@ interface Functions {
   readSessionTranscriptRawDelta: Host["readEvents"];
   buildMemorySystemPromptAddition(params: object): string | undefined;
   isIncognitoSessionKey(key: string): boolean;
+  resolveCommandAuthorization(params: object): { senderIsOwner: boolean };
   resolveAgentConfig(config: Config, agentId: string): AgentConfig | undefined;
   resolveSandboxRuntimeStatus(params: { cfg: Config; agentId: string; sessionKey: string }): {
     sandboxed: boolean;
@@ -107,6 +109,7 @@ export async function loadSdk(): Promise<Sdk> {
     import("openclaw/plugin-sdk/agent-sessions"),
     import("openclaw/plugin-sdk/agent-scope-runtime"),
     import("openclaw/plugin-sdk/sandbox"),
+    import("openclaw/plugin-sdk/command-auth-native"),
     import("openclaw/plugin-sdk/session-store-runtime"),
   ]);
   return Object.assign({}, ...modules.map((module) => (module.status === "fulfilled" ? module.value : {})));

@@ -9,6 +9,7 @@ import { createInterface } from "node:readline";
 import { type CallOptions, type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { CompressorService } from "./gen/compressor/v1/compressor_pb.ts";
+import { ConsoleService } from "./gen/compressor/v1/console_pb.ts";
 import { NotesService } from "./gen/compressor/v1/notes_pb.ts";
 
 const DEADLINE_MS = 8000;
@@ -17,7 +18,7 @@ const MAX_BACKOFF_MS = 30_000;
 /** Only names the HTTP/2 authority: the connection goes to the socket. */
 const BASE_URL = "http://localhost";
 
-export type Service = Client<typeof CompressorService> & Client<typeof NotesService>;
+export type Service = Client<typeof CompressorService> & Client<typeof ConsoleService> & Client<typeof NotesService>;
 
 /** The way to the sidecar. */
 export interface Caller {
@@ -152,5 +153,9 @@ function dial(sessionManager: Http2SessionManager, token: string): Service {
       },
     ],
   });
-  return { ...createClient(CompressorService, transport), ...createClient(NotesService, transport) };
+  return {
+    ...createClient(CompressorService, transport),
+    ...createClient(ConsoleService, transport),
+    ...createClient(NotesService, transport),
+  };
 }

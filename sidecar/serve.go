@@ -45,11 +45,13 @@ func Handshake() plugin.HandshakeConfig {
 type Plugin struct {
 	plugin.NetRPCUnsupportedPlugin
 	service compressorv1.CompressorServiceServer
+	console *Console
 }
 
 // GRPCServer implements [plugin.GRPCPlugin].
 func (p Plugin) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
 	compressorv1.RegisterCompressorServiceServer(server, p.service)
+	compressorv1.RegisterConsoleServiceServer(server, p.console)
 	if s, ok := p.service.(*Service); ok {
 		compressorv1.RegisterNotesServiceServer(server, notesService{service: s, scribe: s.engine.NewScribe()})
 	}
@@ -78,7 +80,7 @@ func (Token) RequireTransportSecurity() bool { return false }
 //
 // It takes over the process's standard streams, so call it once, with a log
 // that already holds the real stderr.
-func Serve(ctx context.Context, service compressorv1.CompressorServiceServer, token string, log *slog.Logger) error {
+func Serve(ctx context.Context, service compressorv1.CompressorServiceServer, console *Console, token string, log *slog.Logger) error {
 	if token == "" {
 		return errors.New(TokenEnv + " is not set: the OpenClaw plugin starts the sidecar by itself")
 	}
@@ -106,7 +108,7 @@ func Serve(ctx context.Context, service compressorv1.CompressorServiceServer, to
 	g := guard{token: token, log: log}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: Handshake(),
-		Plugins:         plugin.PluginSet{PluginName: Plugin{service: service}},
+		Plugins:         plugin.PluginSet{PluginName: Plugin{service: service, console: console}},
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			server = grpc.NewServer(append(options,

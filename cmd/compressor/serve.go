@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"compressor/doctor"
+	"compressor/internal/dashboard"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
 	"compressor/sidecar"
@@ -25,7 +28,9 @@ func newServe() *cobra.Command {
 			}
 			logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			eng := engine.New(cfg, logger)
-			err = sidecar.Serve(cmd.Context(), sidecar.NewService(eng), os.Getenv(sidecar.TokenEnv), logger)
+			service := sidecar.NewService(eng)
+			board := dashboard.Dashboard{Engine: eng, Doctor: func(ctx context.Context) doctor.Result { return doctor.Run(ctx, os.Args[0]) }}
+			err = sidecar.Serve(cmd.Context(), service, sidecar.NewConsole(service, board.At), os.Getenv(sidecar.TokenEnv), logger)
 			return errors.Join(err, eng.Close())
 		},
 	}

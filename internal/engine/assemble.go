@@ -75,7 +75,12 @@ func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 	budget := int(float64(t.Budget) / provider.Scale)
 	if len(t.View) == 0 {
 		// Whatever the graph holds is this turn's own, or was cleared by the host.
-		return Plan{Tokens: system}, s.adopt(ctx, packer.Plan{}, ledger.Turn{Time: t.Now.UnixMilli(), Tokens: system, Budget: budget})
+		var pins packer.Plan
+		if len(s.Pins) > 0 {
+			pins = s.Pack(packer.Epoch{}, packer.Request{Budget: budget - system, Now: t.Now})
+		}
+		plan := Plan{Checkpoint: pins.Checkpoint, Tokens: pins.Size + system}
+		return plan, s.adopt(ctx, packer.Plan{}, ledger.Turn{Time: t.Now.UnixMilli(), Tokens: plan.Tokens, Budget: budget})
 	}
 
 	r := s.withoutForgotten(packer.Request{

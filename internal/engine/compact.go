@@ -188,7 +188,7 @@ func (e *Engine) Undo(ctx context.Context, ref Ref, now time.Time) (out Undone, 
 			return errors.New("there is no compaction to undo")
 		}
 		r := s.next(now)
-		if at := saved.Turns[0].At; s.epoch.At != at || at > r.End {
+		if at := saved.Turns[0].At; s.epoch.At != at || at > r.End || s.repinned(s.epoch) {
 			return errors.New(`a later rebuild or change has replaced that compaction; "compressor search" still finds all that it dropped`)
 		}
 		out = Undone{Before: s.Size(s.epoch, r), Exact: saved.Turns[0].Rebuild != string(packer.HostCut)}

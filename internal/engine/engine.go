@@ -26,8 +26,6 @@ type Engine struct {
 	cfg settings.Settings
 	log *slog.Logger
 
-	model installed
-
 	mu     sync.Mutex
 	agents map[string]*agent // by folder
 	slots  map[Ref]*slot     // by Ref without its key
@@ -53,7 +51,7 @@ func New(cfg settings.Settings, log *slog.Logger) *Engine {
 	ctx, stop := context.WithCancel(context.Background())
 	e := &Engine{cfg: cfg, log: log, agents: map[string]*agent{}, slots: map[Ref]*slot{}, stop: stop}
 	e.janitor.Go(func() {
-		for tick := time.Tick(time.Minute); ; {
+		for tick := time.Tick(sweepEvery); ; {
 			select {
 			case <-ctx.Done():
 				return
@@ -137,7 +135,6 @@ func (e *Engine) with(ctx context.Context, ref Ref, fn func(*session) error) err
 			if err != nil {
 				return err
 			}
-			s.Index.Model = e.model.current(e.cfg.StateDir, e.log)
 			err = fn(s)
 			if err != nil && !errors.Is(err, ErrCursor) && !errors.Is(err, ErrBehind) {
 				return err

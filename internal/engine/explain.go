@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -41,14 +42,17 @@ func (e *Engine) Explain(ctx context.Context, ref Ref, ask string, now time.Time
 func (s *session) preview(prompt string, now time.Time) (packer.Plan, packer.Request) {
 	r := s.next(now)
 	r.Prompt, r.Further = prompt, prompt == ""
-	if r.End == 0 {
+	if r.End == 0 && len(s.Pins) == 0 {
 		return packer.Plan{}, r
 	}
-	if prompt == "" && r.Force == "" && len(s.turns) > 0 && s.epoch.At <= r.End {
+	if prompt == "" && r.Force == "" && len(s.turns) > 0 && s.epoch.At <= r.End && !s.repinned(s.epoch) {
 		return packer.Plan{Epoch: s.epoch, Size: s.Size(s.epoch, r)}, r
 	}
 	return s.Pack(s.epoch, r), r
 }
+
+// ErrLookup reports a search that makes no sense.
+var ErrLookup = errors.New("cannot search")
 
 // Found is the recall tool's answer.
 type Found struct {
@@ -61,7 +65,7 @@ type Found struct {
 // sense is an error, and the answer says whether anything was found.
 func (e *Engine) Search(ctx context.Context, ref Ref, l Lookup) (Found, error) {
 	if _, fault := l.search(); fault != "" && l.Handle == "" {
-		return Found{}, errors.New(fault)
+		return Found{}, fmt.Errorf("%w: %s", ErrLookup, fault)
 	}
 	text, err := e.Recall(ctx, ref, l)
 	out := Found{Found: strings.HasPrefix(text, "#"), Text: text, Lines: []packer.Line{}}

@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +20,7 @@ import (
 	"compressor/internal/extract"
 	"compressor/internal/secret"
 	"compressor/internal/sentence"
+	"compressor/internal/vault"
 	"compressor/packer"
 )
 
@@ -59,9 +62,8 @@ func (e *Engine) Pin(ctx context.Context, ref Ref, what string, now time.Time) (
 		}
 		s.Pins = append(slices.DeleteFunc(s.Pins, func(p packer.Pin) bool { return p.Text == pin.Text }), pin)
 		r := s.next(now)
-		r.Force = packer.Changed
 		holds := func(l packer.Line) bool { return l.Section == "RULES" && strings.Contains(l.Text, `"`+pin.Text+`"`) }
-		if r.End > 0 && !slices.ContainsFunc(packer.Lines(s.Pack(s.epoch, r).Checkpoint), holds) {
+		if !slices.ContainsFunc(packer.Lines(s.Pack(s.epoch, r).Checkpoint), holds) {
 			return errors.New("that does not fit in the rules' share of the budget; pin only the words that matter, or unpin something")
 		}
 		rule = Rule{pin.Text, pin.Message, pin.Time, true}
@@ -166,13 +168,54 @@ func (s *session) steered(fn func()) {
 // Pack is the packer's, as the owner has steered it. Pins need a checkpoint, so
 // a session that has any never passes through untouched.
 func (s *session) Pack(e packer.Epoch, r packer.Request) (plan packer.Plan) {
+	if s.repinned(e) {
+		r.Force = cmp.Or(r.Force, packer.Changed)
+	}
 	s.steered(func() {
-		if plan = s.Session.Pack(e, r); !plan.Rebuilt && len(s.Pins) > 0 && r.End > 0 {
+		if plan = s.Session.Pack(e, r); !plan.Rebuilt && len(s.Pins) > 0 {
 			r.Force = packer.Changed
 			plan = s.Session.Pack(e, r)
 		}
 	})
+	plan.Pins = s.pinsMark()
 	return plan
+}
+
+// repinned reports whether the pins are not those that an epoch was built with.
+// That also catches one that another process added during the rebuild.
+func (s *session) repinned(e packer.Epoch) bool { return e.Pins != s.pinsMark() }
+
+// pinsMark identifies the pins, and is 0 for none.
+func (s *session) pinsMark() uint32 {
+	sum := crc32.NewIEEE()
+	for _, p := range s.Pins {
+		fmt.Fprintln(sum, p.Time, p.Message, p.Text)
+	}
+	return sum.Sum32()
+}
+
+// borrowPins gives a session in memory the pins of the stored one with its key,
+// for which it stands in while that one is read again from the host.
+func (e *Engine) borrowPins(ctx context.Context, s *session) error {
+	a := e.agentAt(e.agentDir(Ref{Agent: s.Agent}))
+	if _, err := os.Stat(a.path(vaultFile)); err != nil || s.head.Key == "" {
+		return nil //nolint:nilerr // there is no store, and none is to be made
+	}
+	return a.retry(ctx, func(st *stores) error {
+		heads, err := st.graphs.Heads(ctx)
+		i := slices.IndexFunc(heads, func(h graph.Head) bool { return h.Key == s.head.Key })
+		if err != nil || i < 0 {
+			return err
+		}
+		state, err := st.vault.Load(ctx, vault.Scope{Session: heads[i].ID, Conversation: heads[i].Conversation})
+		for i, p := range state.Pins {
+			state.Pins[i].Message = min(p.Message, 0) // handles differ here
+		}
+		if err != nil || len(state.Pins) == 0 {
+			return err
+		}
+		return s.vault.SetPins(ctx, s.scope(), state.Pins)
+	})
 }
 
 // next returns the request that the host is likely to make next, without its prompt.

@@ -64,6 +64,11 @@ func (e *Engine) refresh(ctx context.Context, st *stores, ref Ref, s *session) (
 	s.head = head
 	s.head.Key = key
 	s.setGraph(g)
+	if ref.Ephemeral {
+		if err := e.borrowPins(ctx, s); err != nil {
+			return nil, err
+		}
+	}
 	return s, s.loadVault(ctx)
 }
 

@@ -2,7 +2,8 @@ package engine
 
 // A bill needs every message of its session, which is too slow for a list of
 // them all. So each agent's folder has a file of the figures, and only sessions
-// that have changed are read again. It holds no name or text, and may be lost.
+// that have changed are read again. The janitor keeps it fresh. It holds no
+// name or text, and may be lost.
 
 import (
 	"context"
@@ -49,6 +50,10 @@ type Figures struct {
 	Requests int      `json:"requests"`
 	CacheHit *float64 `json:"cacheHit"` // of the input that the provider reported, if it did
 	Saving   float64  `json:"saving"`   // see [ledger.Bill.Saving]
+
+	// Cost is the estimated bill for history, in uncached tokens.
+	Cost        float64 `json:"cost"`
+	BuiltinCost float64 `json:"builtinCost"`
 }
 
 // stamped figures hold for as long as their session gives the same stamp.
@@ -73,7 +78,7 @@ func (e *Engine) Sessions(ctx context.Context) ([]Summary, error) {
 		for _, i := range rows {
 			name := tombstone.Subject(all[i].ID)
 			err := a.retry(ctx, func(st *stores) (err error) {
-				fresh[name], err = st.figures(ctx, all[i].Head, known[name])
+				fresh[name], err = e.figures(ctx, st, all[i], known[name])
 				return err
 			})
 			if err := errors.Join(err, ctx.Err()); err != nil {
@@ -98,13 +103,24 @@ func summaryOf(s stored, later []stored) Summary {
 	}
 }
 
-// figures returns known if it still holds, and else reads the session.
-func (st *stores) figures(ctx context.Context, head graph.Head, known stamped) (stamped, error) {
+// figures returns known if it still holds, and else measures the session, in memory if it is there.
+func (e *Engine) figures(ctx context.Context, st *stores, head stored, known stamped) (stamped, error) {
 	scope := vault.Scope{Session: head.ID, Conversation: head.Conversation}
 	last, err := st.vault.LastTurn(ctx, scope)
 	stamp := fmt.Sprint(head.Version, head.Updated, last)
 	if err != nil || stamp == known.Stamp {
 		return known, err
+	}
+	e.mu.Lock()
+	slot := e.slots[Ref{Agent: head.agent, ID: head.ID}]
+	e.mu.Unlock()
+	if slot != nil && slot.mu.TryLock() {
+		if s := slot.session; s != nil && s.head.Version == head.Version && s.lastTurn() == last {
+			defer slot.mu.Unlock()
+			figures, _ := measure(s.Graph.Messages, s.turns)
+			return stamped{stamp, figures}, nil
+		}
+		slot.mu.Unlock()
 	}
 	_, g, err := st.graphs.Load(ctx, head.ID)
 	if err != nil {
@@ -122,6 +138,7 @@ func measure(messages []*graph.Message, turns []ledger.Turn) (Figures, ledger.Bi
 		last = turns[len(turns)-1]
 	}
 	f := Figures{Messages: len(messages), Tokens: last.Tokens, Budget: last.Budget, Requests: len(bill.Requests), Saving: bill.Saving()}
+	f.Cost, f.BuiltinCost = bill.Ours.Cost, bill.Builtin.Cost
 	for at, m := range messages {
 		if f.History += m.Tokens + m.Saved; at >= last.At {
 			f.Tokens += m.Tokens

@@ -9,15 +9,19 @@ import (
 	"time"
 )
 
-// idleTime is how long an unused session stays in memory.
-const idleTime = 15 * time.Minute
+const (
+	idleTime   = 15 * time.Minute // for which an unused session stays in memory
+	sweepEvery = time.Minute
+)
 
-// sweep lets idle sessions leave memory, and holds each open store to its cap.
+// sweep lets idle sessions leave memory, holds each open store to its cap, and
+// brings the figures of the sessions that were just used up to date.
 func (e *Engine) sweep(ctx context.Context, now time.Time) {
 	var errs []error
 	e.mu.Lock()
-	before := len(e.slots)
+	before, busy := len(e.slots), false
 	for ref, s := range e.slots {
+		busy = busy || !ref.Ephemeral && now.Sub(s.used) < 2*sweepEvery
 		if s.users == 0 && now.Sub(s.used) > idleTime {
 			delete(e.slots, ref)
 			errs = append(errs, s.memory.close())
@@ -32,6 +36,10 @@ func (e *Engine) sweep(ctx context.Context, now time.Time) {
 		if a.isOpen() {
 			errs = append(errs, a.use(ctx, func(st *stores) error { return st.trim(ctx, int64(e.cfg.MaxStoreMB)*1e6, now) }))
 		}
+	}
+	if busy {
+		_, err := e.Sessions(ctx)
+		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil && ctx.Err() == nil {
 		e.log.Warn("tidying the stores", "error", err)

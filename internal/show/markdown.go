@@ -28,7 +28,7 @@ func (s Style) Markdown(session *backup.Session) string {
 		if q.Graph.Append(&m); m.Origin == chat.Noise {
 			continue
 		}
-		fmt.Fprintf(&b, "\n## #%d %s, %s\n", at+1, escape(q.Who(at)), s.time(m.Time))
+		fmt.Fprintf(&b, "\n## #%d %s, %s\n", at+1, escape(q.Who(at)), s.Time(m.Time))
 		if m.Text != "" {
 			b.WriteString(fenced(m.Text))
 		}

@@ -14,7 +14,7 @@ func (s Style) Notes(book notes.Book) string {
 	for _, n := range book.Notes {
 		fmt.Fprintf(&b, "%s  %-10s  %s\n", Safe(n.Date), Safe(string(n.Priority)), Safe(n.Text))
 	}
-	fmt.Fprintf(&b, "Model-written notes: %s, on the first %s messages.\n", comma(len(book.Notes)), comma(book.Through))
+	fmt.Fprintf(&b, "Model-written notes: %s, on the first %s messages.\n", Comma(len(book.Notes)), Comma(book.Through))
 	if book.Spent.Calls > 0 {
 		b.WriteString(spent(book.Spent) + ".\n")
 	}
@@ -29,11 +29,11 @@ func notesBill(bill ledger.Bill) string {
 	if bill.Notes.Calls == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s. With them, at this model's prices, the saving is %s.\n", spent(bill.Notes), percent(bill.SavingWithNotes()))
+	return fmt.Sprintf("%s. With them, at this model's prices, the saving is %s.\n", spent(bill.Notes), Percent(bill.SavingWithNotes()))
 }
 
 func spent(s ledger.Spent) string {
-	text := fmt.Sprintf("Model calls for notes: %s (%s failed), with %s tokens in and %s out", comma(s.Calls), comma(s.Failed), comma(s.Input), comma(s.Output))
+	text := fmt.Sprintf("Model calls for notes: %s (%s failed), with %s tokens in and %s out", Comma(s.Calls), Comma(s.Failed), Comma(s.Input), Comma(s.Output))
 	if s.Dollars > 0 {
 		text += fmt.Sprintf(", for $%.4f", s.Dollars)
 	}

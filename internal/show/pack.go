@@ -15,7 +15,7 @@ func (s Style) Explanation(x engine.Explanation) string {
 	if x.Ask != "" || x.Rebuild != "" {
 		opening = "The history as the next request would have it"
 	}
-	fmt.Fprintf(&b, "%s: %s of at most %s tokens.\n", opening, comma(x.Tokens), comma(x.Budget))
+	fmt.Fprintf(&b, "%s: %s of at most %s tokens.\n", opening, Comma(x.Tokens), Comma(x.Budget))
 	if x.Rebuild != "" {
 		fmt.Fprintf(&b, "That request rebuilds the checkpoint (reason: %s).\n", x.Rebuild)
 	}
@@ -60,32 +60,33 @@ func (s Style) Rules(rules []engine.Rule) string {
 		if r.Source > 0 {
 			source = fmt.Sprint("#", r.Source)
 		}
-		rows = append(rows, []string{kind, source, s.time(r.Time), r.Text})
+		rows = append(rows, []string{kind, source, s.Time(r.Time), r.Text})
 	}
 	return s.table(rows)
 }
 
 // Pinned confirms a pin.
-func (Style) Pinned(r engine.Rule) string {
-	return fmt.Sprintf("Pinned, from the next request on: \"%s\"\n", cell(r.Text))
-}
+func (Style) Pinned(r engine.Rule) string { return steered("Pinned", `"`+cell(r.Text)+`"`) }
 
 // Unpinned confirms that a pin is gone, or a rule lifted.
-func (Style) Unpinned(r engine.Rule) string {
-	done := "Lifted"
+func (Style) Unpinned(r engine.Rule) string { return steered(removal(r), `"`+cell(r.Text)+`"`) }
+
+func steered(done, quote string) string { return done + ", from the next request on: " + quote + "\n" }
+
+func removal(r engine.Rule) string {
 	if r.Pinned {
-		done = "Unpinned"
+		return "Unpinned"
 	}
-	return fmt.Sprintf("%s, from the next request on: \"%s\"\n", done, cell(r.Text))
+	return "Lifted"
 }
 
 // Compacted says what a compaction kept. That of a dry run comes with its checkpoint.
 func (s Style) Compacted(c engine.Compacted, dryRun bool) string {
 	if !c.Done {
-		return fmt.Sprintf("There is nothing to compact: the history takes %s tokens.\n", comma(c.Before))
+		return fmt.Sprintf("There is nothing to compact: the history takes %s tokens.\n", Comma(c.Before))
 	}
 	text := fmt.Sprintf("Scope: messages #1 to #%d, %s to %s.\nTools used: %s.\n%s\nHistory: %s tokens before, %s after.\n",
-		c.Scope.Messages, s.time(c.Scope.From), s.time(c.Scope.To), tally(c.Scope.Tools), c.Kept, comma(c.Before), comma(c.After))
+		c.Scope.Messages, s.Time(c.Scope.From), s.Time(c.Scope.To), tally(c.Scope.Tools), c.Kept, Comma(c.Before), Comma(c.After))
 	if dryRun {
 		return Safe(c.Checkpoint) + "\n\n" + text + "This was a dry run: nothing has changed.\n"
 	}
@@ -97,9 +98,9 @@ func (Style) Undone(u engine.Undone) string {
 	text := "The view from before the compaction is back, until the next rebuild.\n"
 	if !u.Exact {
 		text = fmt.Sprintf("The Gateway has dropped the compacted messages, so they cannot be sent as they were.\n"+
-			"Quoted from the store into the checkpoint, until the next rebuild: %s. Too many to fit, but searchable: %s.\n", comma(u.Quoted), comma(u.Left))
+			"Quoted from the store into the checkpoint, until the next rebuild: %s. Too many to fit, but searchable: %s.\n", Comma(u.Quoted), Comma(u.Left))
 	}
-	return text + fmt.Sprintf("History: %s tokens before, %s after.\n", comma(u.Before), comma(u.After))
+	return text + fmt.Sprintf("History: %s tokens before, %s after.\n", Comma(u.Before), Comma(u.After))
 }
 
 // Replay shows the pack that a transcript ends in, and its bill.
@@ -112,15 +113,15 @@ func (s Style) Replay(r engine.Replay) string {
 	if r.Ranked != "" {
 		fmt.Fprintf(&b, "\n%s\n", r.Ranked)
 	}
-	fmt.Fprintf(&b, "\nHistory: %s tokens in %s messages. With compressor: %s tokens.\n\n", comma(r.HistoryTokens), comma(r.Messages), comma(r.PackTokens))
+	fmt.Fprintf(&b, "\nHistory: %s tokens in %s messages. With compressor: %s tokens.\n\n", Comma(r.HistoryTokens), Comma(r.Messages), Comma(r.PackTokens))
 	return Safe(b.String()) + s.Bill(r.Bill)
 }
 
 // Imported says what an import has stored.
 func (Style) Imported(i engine.Imported) string {
-	text := fmt.Sprintf("Imported %s. Messages: %s, pins: %s, originals: %s.\n", cell(i.Key), comma(i.Messages), comma(i.Pins), comma(i.Originals))
+	text := fmt.Sprintf("Imported %s. Messages: %s, pins: %s, originals: %s.\n", cell(i.Key), Comma(i.Messages), Comma(i.Pins), Comma(i.Originals))
 	if i.Forgotten > 0 {
-		text += fmt.Sprintf("What was forgotten stays so, in %s of the messages.\n", comma(i.Forgotten))
+		text += fmt.Sprintf("What was forgotten stays so, in %s of the messages.\n", Comma(i.Forgotten))
 	}
 	return text
 }

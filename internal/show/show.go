@@ -67,13 +67,16 @@ func (s Style) table(rows [][]string) string {
 	return s.paint(bold, head) + "\n" + body
 }
 
-func (s Style) time(ms int64) string {
+// Time writes a time in Unix ms.
+func (s Style) Time(ms int64) string {
 	if ms == 0 {
 		return "undated"
 	}
 	return time.UnixMilli(ms).In(s.Zone).Format("2006-01-02 15:04")
 }
 
-func comma(n int) string { return humanize.Comma(int64(n)) }
+// Comma writes a count with its thousands set apart.
+func Comma(n int) string { return humanize.Comma(int64(n)) }
 
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+// Percent writes a share.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

@@ -20,10 +20,9 @@ func (v *Vault) Replace(ctx context.Context, s Scope, state State) error {
 	return v.apply(ctx, s, edits)
 }
 
-// SetPins replaces a conversation's pins. It voids the epoch, as [Vault.Erase]
-// does, so that the next request is rebuilt with them.
+// SetPins replaces a conversation's pins.
 func (v *Vault) SetPins(ctx context.Context, s Scope, pins []packer.Pin) error {
-	return v.apply(ctx, s, append(setPins(pins), setEpoch(packer.Epoch{Rebuilt: true})...))
+	return v.apply(ctx, s, setPins(pins))
 }
 
 // LastTurn returns a conversation's newest turn, or the zero Turn.

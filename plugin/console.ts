@@ -1,0 +1,125 @@
+/** What people use: the /compressor command and the dashboard's tab. The sidecar writes every answer. */
+
+import { readFile } from "node:fs/promises";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { join } from "node:path";
+import { type Engine, ID } from "./engine.ts";
+import type { Host, SessionRef } from "./host.ts";
+import { type Api, loadSdk } from "./openclaw.ts";
+import type { Caller } from "./sidecar.ts";
+
+/** The same as dashboard.Root. */
+const ROOT = "/plugins/compressor/";
+const PAGE_WAIT_MS = 60_000;
+const REMEDY = 'Run "openclaw compressor doctor".';
+
+interface CommandContext extends Partial<SessionRef> {
+  args?: string;
+  channel: string;
+  accountId?: string;
+  senderId?: string;
+  gatewayClientScopes?: string[];
+  config: unknown;
+}
+
+/** The part of the host's plugin API that only the console uses. */
+export interface ConsoleApi {
+  registerCommand(command: {
+    name: string;
+    description: string;
+    acceptsArgs: true;
+    requireAuth: true;
+    handler(context: CommandContext): Promise<{ text: string }>;
+  }): void;
+  registerHttpRoute(route: {
+    path: string;
+    auth: "gateway";
+    match: "prefix";
+    handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  }): void;
+  session: { controls: { registerControlUiDescriptor(tab: object): void } };
+}
+
+interface Parts {
+  engine: Engine;
+  host: Host;
+  sidecar: Caller;
+}
+
+export function registerConsole(api: Api, parts: () => Promise<Parts>): void {
+  api.registerCommand({
+    name: ID,
+    description: "See and steer what the agent remembers: status, why, pin, unpin",
+    acceptsArgs: true,
+    requireAuth: true,
+    async handler(context) {
+      const { sessionId, sessionKey, agentId, args = "" } = context;
+      if (!sessionId) return { text: "This chat has no session yet. Send a message first." };
+      const { engine } = await parts();
+      const answer = engine.conversation({ sessionId, sessionKey, agentId }).command(args, await isOwner(context));
+      return { text: await answer.catch((error) => `Compressor cannot answer: ${error}. ${REMEDY}`) };
+    },
+  });
+  api.registerHttpRoute({
+    path: ROOT,
+    auth: "gateway",
+    match: "prefix",
+    async handler({ method, url = "" }, response) {
+      const { status, headers, body } = await answer(api.rootDir, await parts(), method, url).catch((error) =>
+        plain(503, `Compressor cannot answer: ${error}. ${REMEDY}`),
+      );
+      response.writeHead(status, headers).end(body);
+    },
+  });
+  api.session.controls.registerControlUiDescriptor({
+    surface: "tab",
+    id: ID,
+    slug: ID,
+    label: "Compressor",
+    description: "What your agents remember, and what that costs.",
+    icon: "layers",
+    path: ROOT,
+    requiredScopes: ["operator.read"],
+  });
+}
+
+/**
+ * Asks the host's own check. It tells a command the result only if that command is closed to everyone else.
+ * Without the check, nobody is the owner.
+ */
+async function isOwner({
+  channel,
+  accountId,
+  senderId,
+  gatewayClientScopes,
+  config,
+}: CommandContext): Promise<boolean> {
+  const ctx = { Provider: channel, AccountId: accountId, SenderId: senderId, GatewayClientScopes: gatewayClientScopes };
+  return (
+    (await loadSdk()).resolveCommandAuthorization?.({ ctx, cfg: config, commandAuthorized: true }).senderIsOwner ===
+    true
+  );
+}
+
+interface Answer {
+  status: number;
+  headers: Record<string, string>;
+  body: Uint8Array | string;
+}
+
+async function answer(rootDir: string, { host, sidecar }: Parts, method = "", url: string): Promise<Answer> {
+  if (method !== "GET" && method !== "HEAD") return plain(405, "The dashboard is read-only.", { Allow: "GET, HEAD" });
+  if (url === `${ROOT}page.js`) {
+    const headers = { "Content-Type": "text/javascript; charset=utf-8" };
+    return { status: 200, headers, body: await readFile(join(rootDir, "dist", "page.js")) };
+  }
+  // Not the usual deadline, whose expiry ends the sidecar: a slow page must cost no turn.
+  const signal = AbortSignal.timeout(PAGE_WAIT_MS);
+  return sidecar.call((service) =>
+    service.get({ url, host: { now: host.now(), timeZone: host.timeZone() } }, { signal }),
+  );
+}
+
+function plain(status: number, body: string, headers = {}): Answer {
+  return { status, headers: { "Content-Type": "text/plain; charset=utf-8", ...headers }, body };
+}
