@@ -2,7 +2,7 @@
 //
 // Usage:
 //
-//	go run ./bench/ablation [-model STATE_FOLDER] [-budget TOKENS]
+//	go run ./bench/ablation [-budget TOKENS]
 //
 // It asks each question of the recall corpora after its whole session, by default
 // at 4,096 tokens, and prints the share of the evidence that the pack shows: with all
@@ -18,7 +18,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"compressor/internal/embed"
 	"compressor/internal/rank"
 )
 
@@ -50,7 +49,6 @@ var signals = []struct {
 
 func main() {
 	log.SetFlags(0)
-	stateDir := flag.String("model", "", "a state folder with a model, to measure that too")
 	budget := flag.Int("budget", 4096, "the host's token budget")
 	flag.Parse()
 	var all [][]*session
@@ -63,36 +61,29 @@ func main() {
 	}
 
 	fmt.Println("| Sessions | locomo | beam | memdaily |\n| --- | --- | --- | --- |")
-	base := halves("No model", all, embed.Model{})
-	if *stateDir != "" {
-		model, err := embed.Load(*stateDir)
-		if err != nil {
-			log.Fatal(err)
-		}
-		halves("Model", all, model)
-	}
+	base := halves(all)
 
 	fmt.Println("\n| Signal's gain, in points | locomo | beam | memdaily |\n| --- | --- | --- | --- |")
 	for _, signal := range signals {
 		w := rank.DefaultWeights()
 		signal.off(&w)
 		row(signal.name, "%+.1f", func(c int) float64 {
-			even, odd := measure(all[c], w, embed.Model{})
+			even, odd := measure(all[c], w)
 			return 100 * (base[c] - mean(even, odd))
 		})
 	}
 }
 
 // halves prints the figures of the default weights, and returns those for all sessions.
-func halves(name string, all [][]*session, model embed.Model) []float64 {
+func halves(all [][]*session) []float64 {
 	even, odd, whole := make([]tally, len(all)), make([]tally, len(all)), make([]float64, len(all))
 	for c := range all {
-		even[c], odd[c] = measure(all[c], rank.DefaultWeights(), model)
+		even[c], odd[c] = measure(all[c], rank.DefaultWeights())
 		whole[c] = mean(even[c], odd[c])
 	}
-	row(name+", even", "%.3f", func(c int) float64 { return mean(even[c]) })
-	row(name+", odd", "%.3f", func(c int) float64 { return mean(odd[c]) })
-	row(name+", all", "%.3f", func(c int) float64 { return whole[c] })
+	row("even", "%.3f", func(c int) float64 { return mean(even[c]) })
+	row("odd", "%.3f", func(c int) float64 { return mean(odd[c]) })
+	row("all", "%.3f", func(c int) float64 { return whole[c] })
 	return whole
 }
 

@@ -16,7 +16,6 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/embed"
 	"compressor/internal/ledger"
 	"compressor/internal/rank"
 	"compressor/internal/settings"
@@ -157,10 +156,10 @@ func mean(tallies ...tally) float64 {
 }
 
 // measure asks all questions, and tallies the sessions at even and at odd places apart.
-func measure(sessions []*session, w rank.Weights, model embed.Model) (even, odd tally) {
+func measure(sessions []*session, w rank.Weights) (even, odd tally) {
 	var halves [2]tally
 	for i, s := range sessions {
-		s.Index.Weights, s.Index.Model = w, model
+		s.Index.Weights = w
 		var epoch packer.Epoch
 		for _, p := range s.probes {
 			epoch = s.ask(epoch, p.Question)

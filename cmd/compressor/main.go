@@ -55,7 +55,6 @@ func newRoot() *cobra.Command {
 	root.AddCommand(sessionCommands()...)
 	root.AddCommand(storeCommands()...)
 	root.AddCommand(fileCommands()...)
-	root.AddCommand(modelCommands()...)
 	return root
 }
 

@@ -14,7 +14,6 @@ import (
 	"compressor/gist"
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/embed"
 	"compressor/internal/extract"
 	"compressor/internal/terms"
 )
@@ -38,7 +37,6 @@ type Options struct {
 type Index struct {
 	Gist    *gist.Matrix
 	Weights Weights
-	Model   embed.Model // may be zero, and may change between searches
 
 	g        *graph.Graph
 	options  Options

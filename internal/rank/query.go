@@ -41,7 +41,6 @@ type word struct {
 	term   terms.Term
 	weight float32
 	spans  []int32
-	kin    []word // of much the same meaning, the most alike first
 }
 
 // A plan is a query, resolved against an index.
@@ -103,8 +102,7 @@ func (x *Index) plan(q Query) plan {
 	for _, w := range p.words {
 		p.mass += w.weight
 	}
-	x.findKin(&p)
-	p.words = slices.DeleteFunc(p.words, func(w word) bool { return len(w.spans)+len(w.kin) == 0 || w.weight == 0 })
+	p.words = slices.DeleteFunc(p.words, func(w word) bool { return len(w.spans) == 0 || w.weight == 0 })
 	p.words = p.words[:min(len(p.words), maxWords)]
 	return p
 }

@@ -2,7 +2,7 @@ package rank
 
 // A span's score is a sum of evidence, times priors:
 //
-//	(words + meaning + neighbours + echo + episode + date) × speaker × origin × place × news × node
+//	(words + neighbours + echo + episode + date) × speaker × origin × place × news × node
 //
 // The evidence is scaled by the weight of the whole query, so a span that holds
 // every word of the prompt scores about 1 whatever the prompt's length, and a
@@ -32,7 +32,6 @@ type Weights struct {
 	Name     float32 // a word of a speaker's name
 	Frame    float32 // a word about the conversation itself, such as "mention"
 	Topic    float32 // the exponent of how much a word comes in runs
-	Meaning  float32 // a word that the model finds alike, in place of the prompt's
 
 	Answer float32 // the score of a question, for the message after it
 	Before float32 // the score of any other message, for those after it
@@ -59,18 +58,17 @@ type Weights struct {
 func DefaultWeights() Weights {
 	return Weights{
 		Length: 0.3,
-		Aside:  0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.3, Meaning: 0.85,
+		Aside:  0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.3,
 		Answer: 0.4, Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Lean: 0.4,
 		Echo: 0.1, Episode: 0.15, Date: 0.3,
 		Speaker: 2, Model: 0.3, Tool: 0.5, Later: 0.5, Close: 0.5, News: 0.1, Node: 1.3,
 	}
 }
 
-// Parts are the parts of a score. The first six are added, and the sum is
+// Parts are the parts of a score. The first five are added, and the sum is
 // multiplied by the rest.
 type Parts struct {
 	Words      float32 `json:"words"`
-	Meaning    float32 `json:"meaning"`
 	Neighbours float32 `json:"neighbours"`
 	Echo       float32 `json:"echo"`
 	Episode    float32 `json:"episode"`
@@ -84,7 +82,7 @@ type Parts struct {
 }
 
 func (p Parts) score() float32 {
-	return (p.Words + p.Meaning + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
+	return (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
 }
 
 // String lists the parts that have an effect.
@@ -96,7 +94,6 @@ func (p Parts) String() string {
 		}
 	}
 	add("words %.2f", p.Words, 0)
-	add("meaning %.2f", p.Meaning, 0)
 	add("neighbours %.2f", p.Neighbours, 0)
 	add("echo %.2f", p.Echo, 0)
 	add("episode %.2f", p.Episode, 0)

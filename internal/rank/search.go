@@ -11,7 +11,7 @@ import (
 
 // Bounds on the work of one search.
 const (
-	maxPostings = 24_000 // read for the query, half as many for its kin and a quarter for its echo
+	maxPostings = 24_000 // read for the query, and a quarter as many for its echo
 	maxSeeds    = 128    // best matches whose surroundings are scored
 	maxDated    = 256    // spans scored for each time that the prompt names
 	echoSources = 4      // best matches whose words are searched for in turn
@@ -34,10 +34,9 @@ type scratch struct {
 }
 
 type spanMatch struct {
-	words                uint64 // bit i: holds the query's word i
-	kinWords             uint64 // bit i: holds one of its kin instead
-	score, meaning, echo float32
-	touched, scored      bool
+	words           uint64 // bit i: holds the query's word i
+	score, echo     float32
+	touched, scored bool
 }
 
 type messageMatch struct {
@@ -78,8 +77,6 @@ func (x *Index) Search(q Query) []Hit {
 	}
 	x.echo(&p, seeds[:min(len(seeds), echoSources)])
 	echoes := x.best(&p, maxSeeds/2, func(m *spanMatch) float32 { return x.Weights.Echo * m.echo })
-	x.matchKin(&p)
-	alike := x.best(&p, maxSeeds, func(m *spanMatch) float32 { return m.meaning })
 
 	episodes := x.episodes(&p)
 	hits := make([]Hit, 0, 8*len(seeds))
@@ -92,7 +89,7 @@ func (x *Index) Search(q Query) []Hit {
 			m.scored = true
 			at := int(x.spans[span].message)
 			parts := x.priors(&p, span)
-			parts.Words, parts.Meaning, parts.Echo = m.score, m.meaning, x.Weights.Echo*m.echo*p.closest
+			parts.Words, parts.Echo = m.score, x.Weights.Echo*m.echo*p.closest
 			parts.Episode = x.Weights.Episode * episodes[x.Gist.RowOf(at)] * p.closest
 			if len(p.words) > 0 {
 				parts.Neighbours = x.neighbours(&p, span)
@@ -110,7 +107,7 @@ func (x *Index) Search(q Query) []Hit {
 		next := x.first[x.spans[span].message+1]
 		consider(next, next+1)
 	}
-	for _, span := range slices.Concat(echoes, alike) {
+	for _, span := range echoes {
 		consider(span, span+1)
 	}
 	for _, r := range p.dates {

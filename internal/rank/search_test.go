@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"compressor/internal/chat"
-	"compressor/internal/embed"
-	"compressor/internal/embed/embedtest"
 )
 
 func TestLanguages(t *testing.T) {
@@ -187,26 +185,6 @@ func TestTimeWordsAreInTheUsersZone(t *testing.T) {
 	}
 }
 
-func TestAModelMatchesMeaning(t *testing.T) {
-	s := newScript()
-	dog := s.user("My dog is called Biscuit.")
-	s.apart()
-	s.user("The truck is blue.")
-	if hits := s.ask("Any pets?"); len(hits) > 0 {
-		t.Fatalf("without a model: %v", hits)
-	}
-	files, err := embed.Read(embedtest.Folder(t, "pet dog", "car truck"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if s.Model, err = embed.Build(t.Context(), files); err != nil {
-		t.Fatal(err)
-	}
-	if hits := s.ask("Any pets?"); len(hits) != 1 || hits[0].Span != dog || !strings.HasPrefix(hits[0].Parts.String(), "meaning ") {
-		t.Errorf("with a model: %v, want only span %d", hits, dog)
-	}
-}
-
 func TestScores(t *testing.T) {
 	s := newScript()
 	s.apart()
@@ -222,7 +200,7 @@ func TestScores(t *testing.T) {
 	}
 	for i, h := range hits {
 		p := h.Parts
-		want := (p.Words + p.Meaning + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
+		want := (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
 		if math.Abs(float64(h.Score-want)) > 1e-5 || i > 0 && h.Score > hits[i-1].Score {
 			t.Errorf("hit %d scores %v, out of order or unlike its parts: %v", i, h.Score, p)
 		}

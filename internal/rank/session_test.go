@@ -3,14 +3,12 @@ package rank
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/embed"
 )
 
 // A script plays a made-up session, a minute to a message.
@@ -68,7 +66,6 @@ func hit(hits []Hit, span int) Hit {
 }
 
 // BenchmarkSearch draws words as people do: a few all the time and most rarely.
-// It uses the model in the state folder STATE, if that is set.
 func BenchmarkSearch(b *testing.B) {
 	subjects := strings.Fields(`build test deploy server cache garden invoice meeting doctor flight hotel budget
 		recipe school train ticket holiday camera guitar letter contract kitchen bicycle museum`)
@@ -87,12 +84,6 @@ func BenchmarkSearch(b *testing.B) {
 				return t.String()
 			}
 			s := newScript()
-			if dir := os.Getenv("STATE"); dir != "" {
-				var err error
-				if s.Model, err = embed.Load(dir); err != nil {
-					b.Fatal(err)
-				}
-			}
 			for range messages / 2 {
 				s.user(text(15))
 				s.answer(text(60))
