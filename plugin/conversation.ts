@@ -292,7 +292,7 @@ export class Conversation {
     const { host, reporter } = this.#services;
     let plan: Plan | undefined;
     try {
-      plan = await within(WAIT_MS, this.#plan(turn));
+      plan = await this.#plan(turn);
       if (!plan) throw new Error(`no plan within ${WAIT_MS / 1000} s`);
       if (!turn.answer && !this.#session.ephemeral) reporter.assembled(host.now());
     } catch (error) {
@@ -306,7 +306,8 @@ export class Conversation {
     return { ...turn.answer, messages: [...turn.answer.messages] };
   }
 
-  async #plan(turn: Turn): Promise<Plan> {
+  /** Gives undefined if no plan comes in time. */
+  async #plan(turn: Turn): Promise<Plan | undefined> {
     if (isFlush(this.#session.key)) throw new NoTranscript("a memory flush");
     let asked = false;
     let late = false;
@@ -321,9 +322,11 @@ export class Conversation {
       return plan;
     });
     let plan = await within(PATIENCE_MS, planning);
-    if (!plan && asked) plan = await planning;
+    // The last plan is the better stand-in: it keeps the provider's cache, and adds no work to a busy sidecar.
+    const scratch = !plan && !asked && locate(this.#last, turn.history) < 0;
+    if (!scratch) plan ??= await within(WAIT_MS - PATIENCE_MS, planning);
     late = true;
-    return plan ?? this.#scratch(turn);
+    return scratch ? within(WAIT_MS - PATIENCE_MS, this.#scratch(turn)) : plan;
   }
 
   /** Plans from the newest messages alone, while the session itself goes on loading. */

@@ -147,7 +147,9 @@ test("a hung sidecar holds a turn for three seconds, which then has the last che
   stage.onCall = () => new Promise(() => {});
   const answer = stage.open();
   await breathe();
-  t.mock.timers.tick(3000);
+  t.mock.timers.tick(1200);
+  await breathe();
+  t.mock.timers.tick(1800);
   assert.deepEqual((await answer).messages.map(textOf), ["checkpoint", "m0", "m1", "m2"]);
   assert.match(stage.reports.at(-1) ?? "", /no plan within 3 s/);
 });
@@ -175,4 +177,21 @@ test("Codex gets its history untouched and only once, and doctor learns the runt
   await stage.engine.instance().bootstrap({ ...REF, runtimeSettings: { executionHost: { id: "cli:claude-cli" } } });
   assert.deepEqual(stage.reports, ["codex", "cli:claude-cli"]);
   assert.deepEqual(stage.calls, []);
+});
+
+test("a session that has a plan waits for a restarted sidecar, and makes no scratch", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
+  const stage = new Stage(3);
+  await stage.open();
+  stage.onCall = fail(new Error("killed"));
+  await stage.open();
+  const { promise, resolve } = Promise.withResolvers<void>();
+  stage.onCall = () => promise;
+  const answer = stage.open();
+  await breathe();
+  t.mock.timers.tick(1200);
+  await breathe();
+  resolve();
+  assert.equal(head(await answer), "checkpoint");
+  assert.equal(stage.reports.at(-1), "assembled");
 });
