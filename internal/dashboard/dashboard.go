@@ -110,7 +110,9 @@ func statusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-func (v visit) sessions(ctx context.Context, _ url.Values) (any, error) { return v.Engine.Sessions(ctx) }
+func (v visit) sessions(ctx context.Context, _ url.Values) (any, error) {
+	return v.Engine.Sessions(ctx)
+}
 
 func (v visit) doctor(ctx context.Context, _ url.Values) (any, error) { return v.Doctor(ctx), nil }
 

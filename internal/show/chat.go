@@ -3,7 +3,9 @@ package show
 // The answers to /compressor: Markdown that fits a phone's screen.
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"compressor/internal/engine"
@@ -63,7 +65,7 @@ func Verdict(saving float64) string {
 	return "about " + Percent(saving) + " less than the built-in engine's"
 }
 
-// ChatWhy gives the rules that the model sees, the newest block, and what just missed it.
+// ChatWhy gives the rules that the model sees, the best of the newest block, and what just missed it.
 func ChatWhy(x engine.Explanation) string {
 	var (
 		rules, recalled []packer.Line
@@ -84,6 +86,7 @@ func ChatWhy(x engine.Explanation) string {
 			notes++
 		}
 	}
+	slices.SortStableFunc(recalled, func(a, b packer.Line) int { return cmp.Compare(b.Score, a.Score) })
 	text := fmt.Sprintf("The model sees %s tokens of history. Messages sent whole: %s. Notes on older ones: %s.\n", Comma(x.Tokens), Comma(whole), Comma(notes))
 	quote := func(l packer.Line) string { return excerpt(strings.TrimLeft(l.Text, "*> ")) }
 	return text + list("Rules and pins, sent every time", rules, 3, quote) +
