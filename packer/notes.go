@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"compressor/graph"
@@ -25,6 +26,15 @@ func (c *checkpoint) live(kinds ...extract.Kind) iter.Seq[int] {
 func (c *checkpoint) words(node int) string {
 	text := c.g.Quote(c.g.Nodes[node])
 	return inline(text, len(text))
+}
+
+// markNoted records that a node is quoted, and its message too if that says nothing else.
+func (c *checkpoint) markNoted(node int) {
+	n := c.g.Nodes[node]
+	c.noted[node] = true
+	if c.g.Quote(n) == strings.TrimSpace(c.g.Messages[n.Message].Text) {
+		c.whole[n.Message] = true
+	}
 }
 
 func (c *checkpoint) note(node int) string {
@@ -72,7 +82,7 @@ func (c *checkpoint) addHotSet(room *purse) {
 				chars, left = chars-item.chars, left-item.chars
 				part.lines = append(part.lines, item.line)
 				if item.node != graph.NoNode {
-					c.noted[item.node] = true
+					c.markNoted(item.node)
 					c.kept.Notes++
 				}
 				return true
@@ -138,6 +148,7 @@ func (c *checkpoint) addNotes(room *purse) {
 					return
 				}
 				lines[i] = line
+				c.markNoted(i)
 			}
 		})
 	}

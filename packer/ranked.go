@@ -32,12 +32,14 @@ func (p *pack) query(text string) rank.Query {
 // a hit must be good. The less of the past the budget lets the checkpoint show,
 // the lower the bar.
 func (p *pack) search(prompt string) []rank.Hit {
-	hits := p.Index.Search(p.query(prompt))
+	fullness := float32(p.allowance(p.rankedShare())) / float32(max(p.fullAllowance(), 1))
+	q := p.query(prompt)
+	q.Floor = fullness * float32(p.between(talkBar, workBar)) / 100
+	hits := p.Index.Search(q)
 	if len(hits) == 0 || hits[0].Score < chance {
 		return nil
 	}
-	fullness := float32(p.allowance(p.rankedShare())) / float32(max(p.fullAllowance(), 1))
-	bar := fullness * max(float32(p.between(talkBar, workBar))/100, ofBest*hits[0].Score)
+	bar := fullness * ofBest * hits[0].Score
 	if weak := slices.IndexFunc(hits, func(h rank.Hit) bool { return h.Score < bar }); weak >= 0 {
 		return hits[:weak]
 	}

@@ -76,7 +76,8 @@ func (c *checkpoint) addRules(room *purse) {
 			label = "Guest's wish"
 		}
 		if line := fmt.Sprintf("* %s: \"%s\"%s\n", label, text, c.source(c.g.Nodes[i].Message)); add(text, line) {
-			lines[i], c.noted[i] = line, true
+			lines[i] = line
+			c.markNoted(i)
 		}
 	}
 	c.rules = append(c.rules, inOrder(lines)...)

@@ -40,7 +40,7 @@ type Index struct {
 
 	g        *graph.Graph
 	options  Options
-	postings map[terms.Term]*[]int32
+	postings postings
 	spans    []entry
 	first    []int32 // each message's first span, and the number of spans last
 	stated   []bool  // whether each message holds a node
@@ -70,7 +70,7 @@ func New(g *graph.Graph, o Options) *Index {
 		Weights:  DefaultWeights(),
 		g:        g,
 		options:  o,
-		postings: map[terms.Term]*[]int32{},
+		postings: newPostings(),
 		first:    []int32{0},
 		turn:     gist.Row{Vector: gist.NewVector()},
 	}
@@ -84,11 +84,11 @@ func (x *Index) Update() {
 		m := x.g.Messages[at]
 		speaker := x.speakers.add(m)
 		for i, s := range m.Spans {
-			known := len(x.postings)
-			x.post(s.Terms)
-			news := uint8(min(len(x.postings)-known, math.MaxUint8))
+			span, known := int32(len(x.spans)), x.postings.terms
+			x.postings.add(span, s.Terms)
+			news := uint8(min(x.postings.terms-known, math.MaxUint8))
 			if step, ok := x.g.StepOf(at); ok && i == 0 {
-				x.post(terms.Of(step.Path + " " + step.Target))
+				x.postings.add(span, terms.Of(step.Path + " " + step.Target))
 			}
 			x.length += len(s.Terms)
 			x.spans = append(x.spans, entry{int32(at), uint16(len(s.Terms)), speaker, m.Origin, news})
@@ -100,19 +100,6 @@ func (x *Index) Update() {
 		}
 		x.stated = append(x.stated, x.nodes > from)
 		x.addToGist(at, x.g.Nodes[from:x.nodes])
-	}
-}
-
-// post lists the next span under each term.
-func (x *Index) post(found []terms.Term) {
-	span := int32(len(x.spans))
-	for _, t := range found {
-		list := x.postings[t]
-		if list == nil {
-			x.postings[t] = &[]int32{span}
-		} else if (*list)[len(*list)-1] != span {
-			*list = append(*list, span)
-		}
 	}
 }
 
@@ -158,15 +145,8 @@ func kindName(k extract.Kind) string {
 
 func (x *Index) encode(v gist.Vector, found []terms.Term) {
 	for _, t := range found {
-		v.Add(t, rarity(len(x.list(t)), len(x.spans)))
+		v.Add(t, rarity(len(x.postings.list(t)), len(x.spans)))
 	}
-}
-
-func (x *Index) list(t terms.Term) []int32 {
-	if list := x.postings[t]; list != nil {
-		return *list
-	}
-	return nil
 }
 
 // rarity is BM25's inverse document frequency of a term in n of all spans.

@@ -32,6 +32,8 @@ type Query struct {
 	End int
 	// Now dates the prompt's time words, in the user's zone.
 	Now time.Time
+	// Floor is the lowest score that is of interest. A higher one saves work.
+	Floor float32
 	// Only, if not nil, admits the spans that may be hits.
 	Only func(span int) bool
 }
@@ -51,6 +53,7 @@ type plan struct {
 	speakers []uint16
 	dates    []when.Range
 	end      int32 // the first hidden span
+	floor    float32
 	only     func(span int) bool
 }
 
@@ -60,7 +63,7 @@ func (x *Index) plan(q Query) plan {
 		text = sentence.Clip(text, maxPrompt) + "\n" + strings.ToValidUTF8(text[len(text)-maxPrompt:], "")
 	}
 	found := terms.Of(text)
-	p := plan{speakers: x.speakers.named(text, found), end: x.first[q.End], only: q.Only}
+	p := plan{speakers: x.speakers.named(text, found), end: x.first[q.End], only: q.Only, floor: q.Floor}
 
 	weights, asks := map[terms.Term]float32{}, Asks(text)
 	for start, end := range sentence.All(text) {
@@ -111,7 +114,7 @@ func (p *plan) admits(span int32) bool { return p.only == nil || p.only(int(span
 
 // word looks a term up among the spans before end.
 func (x *Index) word(t terms.Term, weight float32, end int32) word {
-	list := x.list(t)
+	list := x.postings.list(t)
 	n, _ := slices.BinarySearch(list, end)
 	return word{term: t, weight: weight * rarity(max(n, 1), max(int(end), 1)), spans: list[:n]}
 }

@@ -11,11 +11,12 @@ import (
 
 // Bounds on the work of one search.
 const (
-	maxPostings = 24_000 // read for the query, and a quarter as many for its echo
+	maxPostings = 16_000 // read for the query, and a quarter as many for its echo
 	maxSeeds    = 128    // best matches whose surroundings are scored
 	maxDated    = 256    // spans scored for each time that the prompt names
 	echoSources = 4      // best matches whose words are searched for in turn
 	echoWords   = 24
+	lift        = 3 // about the most that its surroundings multiply a match by
 )
 
 // A Hit is a span that bears on a query.
@@ -97,7 +98,7 @@ func (x *Index) Search(q Query) []Hit {
 			if len(p.dates) > 0 {
 				parts.Date = x.Weights.Date * p.dated(x.g.Messages[at].Time)
 			}
-			if score := parts.score(); score > 0 {
+			if score := parts.score(); score > p.floor {
 				hits = append(hits, Hit{int(span), score, parts})
 			}
 		}
@@ -173,7 +174,7 @@ func (k key) number() int32            { return int32(uint32(k)) }
 func (x *Index) best(p *plan, n int, value func(*spanMatch) float32) []int32 {
 	var (
 		top   = make([]key, 0, 2*n)
-		floor float32
+		floor = p.floor / lift
 		most  = x.highestPrior(p)
 	)
 	prune := func() {
