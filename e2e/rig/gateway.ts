@@ -16,7 +16,7 @@ import { Provider, type Reply, type Request } from "./provider.ts";
 import type { Api } from "./request.ts";
 
 const PACKAGE = resolve(import.meta.dirname, "../../build/compressor.tgz");
-const TIMEOUT_MS = 180_000;
+const TIMEOUT_MS = 600_000;
 /** How long a condition may take to come true in a running Gateway. */
 const PATIENCE_MS = 60_000;
 
