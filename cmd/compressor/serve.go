@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,7 @@ import (
 	"compressor/internal/dashboard"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/tokens"
 	"compressor/sidecar"
 )
 
@@ -26,6 +28,9 @@ func newServe() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// Most of a long session's heap is text, which the collector need not scan.
+			debug.SetGCPercent(60)
+			go tokens.Warm()
 			logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			eng := engine.New(cfg, logger)
 			service := sidecar.NewService(eng)

@@ -1,6 +1,10 @@
 package rank
 
-import "compressor/internal/terms"
+import (
+	"math/rand/v2"
+
+	"compressor/internal/terms"
+)
 
 // postings lists, for each term, the spans that hold it, in order.
 //
@@ -10,6 +14,7 @@ import "compressor/internal/terms"
 type postings struct {
 	slots []posting // a power of two, at most half in use
 	terms int
+	seed  uint64 // odd; keeps a web page from choosing words that collide
 }
 
 type posting struct {
@@ -18,12 +23,12 @@ type posting struct {
 	spans []int32 // nil in a free slot
 }
 
-func newPostings() postings { return postings{slots: make([]posting, 1024)} }
+func newPostings() postings { return postings{slots: make([]posting, 1024), seed: rand.Uint64() | 1} }
 
 // find returns a term's slot, or the free one where it belongs.
 func (p *postings) find(t terms.Term) *posting {
 	mask := len(p.slots) - 1
-	for i := int(t ^ t>>15); ; i++ {
+	for i := int(uint64(t) * p.seed >> 32); ; i++ {
 		if s := &p.slots[i&mask]; s.term == t || s.spans == nil {
 			return s
 		}
