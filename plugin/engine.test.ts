@@ -49,10 +49,10 @@ class Stage {
         this.calls.push(session.ephemeral ? `scratch ${name}` : name);
         if (!session.ephemeral) await this.#take(feed);
         const checkpoint = session.ephemeral ? "scratch" : "checkpoint";
-        return { cursor: this.cursor, checkpoint, tail: 0, thinking: 0, blocks: [], tokens: 1 };
+        return { cursor: this.cursor, checkpoint, tail: 0, thinking: 0, blocks: [], tokens: 1, steered: true };
       };
     const service = Object.fromEntries(
-      ["ingest", "assemble", "commitTurn", "delete"].map((name) => [name, method(name)]),
+      ["ingest", "assemble", "commitTurn", "delete", "command"].map((name) => [name, method(name)]),
     );
     this.engine = new Engine({
       host,
@@ -194,4 +194,17 @@ test("a session that has a plan waits for a restarted sidecar, and makes no scra
   resolve();
   assert.equal(head(await answer), "checkpoint");
   assert.equal(stage.reports.at(-1), "assembled");
+});
+
+test("a pin from chat gives the turn under way one new plan", async () => {
+  const stage = new Stage(2);
+  const { messages } = await stage.open({ tokenBudget: 100_000 });
+  const loop = () => stage.engine.instance().assemble({ ...REF, messages, prompt: "", tokenBudget: 100_000 });
+  const plans = (): number => stage.calls.filter((name) => name === "assemble").length;
+  await loop();
+  assert.equal(plans(), 1);
+  await stage.engine.conversation(REF).command("pin Be brief.", true);
+  await loop();
+  await loop();
+  assert.equal(plans(), 2);
 });
