@@ -11,6 +11,9 @@ package tokens
 // Marks and letters without case are both UPPER and LOWER. So "It's  2048ms!"
 // becomes "It's", " ", " ", "204", "8", "ms", "!". The pattern is written out
 // here because a regular expression engine reads only 5 MB/s.
+//
+// cl100k_base takes a contraction as a piece of its own, has \pL+ for the letters
+// of a word, and leaves a slash after a line's end to the next piece.
 
 import (
 	"strings"
@@ -24,6 +27,7 @@ type class uint8
 const (
 	upper class = 1 << iota
 	lower
+	letter
 	digit
 	symbol
 	blank
@@ -42,13 +46,13 @@ func classOf(r rune) class {
 	case r == '\r' || r == '\n':
 		return newline
 	case r >= '\u4e00' && r <= '\u9fff': // spares common Han the table searches
-		return upper | lower
+		return letter | upper | lower
 	case unicode.IsLower(r):
-		return lower
+		return letter | lower
 	case unicode.IsUpper(r) || unicode.IsTitle(r):
-		return upper
+		return letter | upper
 	case unicode.IsLetter(r):
-		return upper | lower
+		return letter | upper | lower
 	case unicode.IsMark(r):
 		return upper | lower | symbol
 	case unicode.IsNumber(r):
@@ -88,12 +92,34 @@ func skip(s string, i int, want class) int {
 	return i
 }
 
-// pieceEnd returns the length of the first piece of s, which is not empty.
-func pieceEnd(s string) int {
+// o200kPiece returns the length of the first piece of s, which is not empty.
+func o200kPiece(s string) int {
 	first, i := at(s, 0)
 	if first&(upper|lower) != 0 {
 		return wordEnd(s, 0)
 	}
+	if second, _ := at(s, i); first&(digit|newline) == 0 && second&(upper|lower) != 0 {
+		return wordEnd(s, i)
+	}
+	return otherEnd(s, "\r\n/")
+}
+
+// cl100kPiece is o200kPiece for cl100k_base.
+func cl100kPiece(s string) int {
+	if end := contractionEnd(s, 0); end > 0 {
+		return end
+	}
+	first, i := at(s, 0)
+	if second, _ := at(s, i); first&letter != 0 || first&(digit|newline) == 0 && second&letter != 0 {
+		return skip(s, i, letter)
+	}
+	return otherEnd(s, "\r\n")
+}
+
+// otherEnd returns the length of a first piece that is no word. Symbols take
+// the trailing bytes that follow them.
+func otherEnd(s, trailing string) int {
+	first, i := at(s, 0)
 	second, j := at(s, i)
 	switch {
 	case first == digit:
@@ -104,11 +130,9 @@ func pieceEnd(s string) int {
 			return k
 		}
 		return j
-	case first != newline && second&(upper|lower) != 0:
-		return wordEnd(s, i)
-	case first == symbol || s[0] == ' ' && second == symbol:
+	case first&symbol != 0 || s[0] == ' ' && second&symbol != 0:
 		i = skip(s, i, symbol)
-		for i < len(s) && (s[i] == '\n' || s[i] == '\r' || s[i] == '/') {
+		for i < len(s) && strings.IndexByte(trailing, s[i]) >= 0 {
 			i++
 		}
 		return i
@@ -125,11 +149,16 @@ func wordEnd(s string, i int) int {
 		}
 		c, next = at(s, i)
 	}
-	if c == lower {
+	if c&lower != 0 {
 		i = skip(s, next, lower)
 	} else if afterLower > 0 {
 		i = afterLower
 	}
+	return contractionEnd(s, i)
+}
+
+// contractionEnd returns the end of an English contraction at s[i], or i.
+func contractionEnd(s string, i int) int {
 	if i < len(s) && s[i] == '\'' {
 		for _, ending := range [...]string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d"} {
 			if end := i + len(ending); end <= len(s) && strings.EqualFold(s[i:end], ending) {
