@@ -209,7 +209,8 @@ var phrases = map[cue]string{
 
 	hedge: `if|unless|only|once|when|after|until|except|but|maybe|perhaps|might|said|says|wrote|this once|one time|this one|si|solo|cuando|dijo|wenn|falls|nur|sagte|vielleicht|seulement|если|только|如果|只有|只能|这一次|假如|他说|もし|たら|なら|だけ|만약`,
 
-	negation: `not|never|don't|不要|别|doesn't|isn't|aren't|wasn't|haven't|hasn't|didn't|can't|cannot|couldn't|won't|unable|failed|failing|fails|no|nunca|nicht|nie|niemals|kein|keine|pas|não|не|没|未|不|无法|失败|ません|ない|ないで|失敗|못|않`,
+	negation: `not|never|don't|不要|别|doesn't|isn't|aren't|wasn't|haven't|hasn't|didn't|can't|cannot|couldn't|won't|unable|failed|failing|fails|no|nunca|nicht|nie|niemals|kein|keine|pas|não|не|没|未|不|无法|失败|ません|ない|ないで|失敗|못|않
+		never$|don't ever|not allowed to|is forbidden|are forbidden|off limits|está prohibido|ist verboten|ist tabu|sind tabu|严禁|不许|不准|厳禁`,
 
 	ruleWord: `rule|rules|restriction|instruction|regla|norma|regel|anweisung|règle|regra|правило|规则|规定|規則|ルール|규칙`,
 
@@ -224,7 +225,7 @@ var phrases = map[cue]string{
 
 	newTask: `^new task|^next task|^different task|^moving on|^let's move on|task is done|task is finished|task is complete|we're done|we are done|that's all for|^nueva tarea|^siguiente tarea|^otra tarea|^neue aufgabe|^nächste aufgabe|wir sind fertig|^nouvelle tâche|^nova tarefa|^новая задача|新任务|下一个任务|任务完成|次のタスク|新しいタスク|다음 작업`,
 
-	generic: `always|never|ever|approach|option|changes|think|go ahead|what i said|earlier|previous|last|first|thing|things|need|thanks|let's|acting
+	generic: `always|never|ever|approach|option|changes|think|go ahead|what i said|earlier|previous|last|first|thing|things|need|thanks|let's|acting|until i say|until i tell|until i approve|unless i say|otherwise
 		eso|esa|ese|esta|lo que dije|die|das|diese|vorher|darfst|kannst|bitte
 		那个|那条|这条|刚才|直接|不要|先|その|さっきの|ください|しないで|して`,
 

@@ -111,3 +111,14 @@ func BenchmarkStatements(b *testing.B) {
 		})
 	}
 }
+
+func TestBansForbidHoweverTheyAreWorded(t *testing.T) {
+	for text, want := range map[string]bool{
+		"never": true, "Push to main: never.": true, "You are not allowed to push.": true, "The vault is off limits.": true,
+		"Löschen ist verboten.": true, "不许删除文件。": true, "Always push.": false,
+	} {
+		if got := TopicOf(text).Forbids; got != want {
+			t.Errorf("TopicOf(%q).Forbids = %v, want %v", text, got, want)
+		}
+	}
+}
