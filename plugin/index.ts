@@ -96,6 +96,7 @@ async function build(api: Api): Promise<Parts> {
   const sdk = await loadSdk();
   const host = hostOf(api, sdk);
   const { binary, stateDir, env } = launchOf(api);
+  binary().catch(() => {}); // Unpacks ahead of the first turn, which tries again and reports a failure.
   const identity = identityOf(api, sdk);
   const reporter = new Reporter(stateDir, () => identity, host.warn);
   const sidecar = new Sidecar(binary, env, host.warn);
