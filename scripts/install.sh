@@ -9,6 +9,6 @@ if ! command -v openclaw >/dev/null; then
   exit 1
 fi
 openclaw plugins install "$1" --force --accept-capabilities
-openclaw config set plugins.slots.contextEngine compressor
+# An earlier uninstall leaves the plugin disabled, and an install does not undo that.
+openclaw plugins enable compressor --accept-capabilities
 openclaw compressor doctor
-echo "Installed. If the Gateway is running, restart it: openclaw gateway restart"
