@@ -10,6 +10,7 @@ package graph
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"compressor/internal/chat"
 	"compressor/internal/extract"
@@ -70,7 +71,7 @@ const (
 	// Resolves ends an open item as done, or a rule along with its task.
 	Resolves EdgeKind = iota + 1
 	// Supersedes changes, withdraws, cancels, lifts or repeats a statement.
-	// Whoever quotes the earlier message must quote the later one too.
+	// Unless it repeats, whoever quotes the earlier words must quote the later too.
 	Supersedes
 )
 
@@ -168,6 +169,19 @@ func (g *Graph) Into(message int) []Edge {
 	}
 	return edges
 }
+
+// Superseding returns those of them that supersede it from before message end.
+func (g *Graph) Superseding(message, end int) []Edge {
+	return slices.DeleteFunc(g.Into(message), func(e Edge) bool { return e.Kind != Supersedes || e.From >= end })
+}
+
+// Repeats reports whether an edge only says its node again.
+func (g *Graph) Repeats(e Edge) bool {
+	return e.Node != NoNode && strings.EqualFold(bare(g.Sentence(e)), bare(g.Quote(g.Nodes[e.Node])))
+}
+
+// Sentence returns the words that an edge leads from.
+func (g *Graph) Sentence(e Edge) string { return g.Messages[e.From].Text[e.Start:e.End] }
 
 // Quote returns a node's words.
 func (g *Graph) Quote(n Node) string { return g.Messages[n.Message].Text[n.Start:n.End] }

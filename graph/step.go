@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"iter"
+	"slices"
 	"sort"
 
 	"compressor/internal/chat"
@@ -66,13 +68,14 @@ func (g *Graph) StepOf(result int) (Step, bool) {
 	return g.steps.all[i], true
 }
 
-// Touches returns the steps on a file that were called before message end, in order.
-func (g *Graph) Touches(path string, end int) []Step {
-	var touches []Step
-	for _, i := range g.steps.byPath[path] {
-		if step := g.steps.all[i]; step.Call < end {
-			touches = append(touches, step)
+// Touches yields the steps on a file that were called before message end,
+// newest first. The caller must not change them.
+func (g *Graph) Touches(path string, end int) iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for _, i := range slices.Backward(g.steps.byPath[path]) {
+			if step := &g.steps.all[i]; step.Call < end && !yield(step) {
+				return
+			}
 		}
 	}
-	return touches
 }

@@ -57,7 +57,9 @@ func (p *pack) rebuild(allowance int) Epoch {
 		room.spend(min(p.Settings.ForwardBudget, allowance/4), c.addFocus)
 	}
 
-	room = min(room, purse(allowance)-(before-room))
+	// A long last exchange does not crowd out the rest, where the budget has room for both.
+	least := min(purse(allowance/2), (room-purse(p.rankedShare()))/4)
+	room = min(room, max(purse(allowance)-(before-room), least))
 	room.spend(int(room), c.addHotSet)
 	room.spend(int(room)/2, c.addRecent)
 	room.spend(int(room)*writtenPercent/100, c.addWritten)

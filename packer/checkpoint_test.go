@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -170,4 +171,28 @@ func TestTheFirstPromptOutlivesThoseAfterIt(t *testing.T) {
 	checkpoint := s.compact()
 	wantInOrder(t, checkpoint, `#1 "This thread is about the spring catalogue."`, "Describe garden plot 590.")
 	wantNone(t, checkpoint, "Describe garden plot 100.")
+}
+
+func TestALongLastExchangeLeavesRoomForTheRest(t *testing.T) {
+	s := newScript()
+	s.exchange("We decided to store tokens in Redis.", "Noted.")
+	s.call("write", args{"path": "a.go", "content": "package a"}, "Written.")
+	s.exchange("Here is the log.\n"+strings.Repeat("worker idle\n", 10_000), "It shows nothing.")
+	wantInOrder(t, s.compact(), "* Decision: We decided to store tokens in Redis.", "* Path: a.go written")
+}
+
+func TestTheTimelineQuotesOnlyRealAnswers(t *testing.T) {
+	s := newScript()
+	s.user("Release it.")
+	s.add(chat.Message{Role: chat.Assistant, Origin: chat.Model, Text: "Perfect", Failed: true})
+	s.exchange(`May I pay?" -> "Approved`, "No.")
+	s.chatter(30)
+	wantInOrder(t, s.compact(), `"Release it."`+"\n", `"May I pay?' -> 'Approved" -> "No."`)
+}
+
+func TestNamesAreFreeOfTerminalColours(t *testing.T) {
+	got := slices.Collect(namesIn("\x1b[38;2;1;2;68mSample\x1b[0m userText\x1b[1mtoolTitle \\033[31mError rows[10]maxRows"))
+	if want := []string{"userText", "toolTitle", "maxRows"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

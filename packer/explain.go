@@ -142,8 +142,8 @@ func (p *pack) explainText(text string, end int, hits []rank.Hit) []Line {
 // lastTouch returns the handle of the last call on the file that a text opens with, or 0.
 func (p *pack) lastTouch(text string, end int) int {
 	for cut := min(len(text), maxPath); cut > 0; cut = strings.LastIndexByte(text[:cut], ' ') {
-		if touches := p.g.Touches(text[:cut], end); len(touches) > 0 {
-			return touches[len(touches)-1].Call + 1
+		for last := range p.g.Touches(text[:cut], end) {
+			return last.Call + 1
 		}
 	}
 	return 0

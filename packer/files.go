@@ -46,28 +46,44 @@ func (p *pack) recentPaths(steps []graph.Step, limit int) []string {
 	return paths[:min(len(paths), limit)]
 }
 
-// ledgerLine says what was done to a file: "* Path: a.go created, edited x3".
+// ledgerLine says what was done to a file: "* Path: a.go written, edited x3".
 func (p *pack) ledgerLine(file string) string {
 	var order []string
 	counts := map[string]int{}
-	touches := p.g.Touches(file, p.End)
-	for _, s := range touches {
-		deed := map[tools.Op]string{tools.Read: "read", tools.Create: "written", tools.Edit: "edited", tools.Delete: "deleted"}[s.Op]
-		switch {
-		case deed == "":
-			deed = "used"
-		case s.Failed || s.Result == graph.NoResult:
-			deed = map[tools.Op]string{tools.Read: "read", tools.Create: "write", tools.Edit: "edit", tools.Delete: "delete"}[s.Op] + " failed"
+	for s := range p.g.Touches(file, p.End) {
+		d := deed(s)
+		if counts[d]++; counts[d] == 1 {
+			order = append(order, d)
 		}
-		counts[deed]++
-		order = append(slices.DeleteFunc(order, func(d string) bool { return d == deed }), deed)
 	}
-	for i, deed := range order {
-		if counts[deed] > 1 {
-			order[i] = fmt.Sprintf("%s x%d", deed, counts[deed])
+	slices.Reverse(order)
+	for i, d := range order {
+		if counts[d] > 1 {
+			order[i] = fmt.Sprintf("%s x%d", d, counts[d])
 		}
 	}
 	return "* Path: " + inline(file, maxPath) + " " + strings.Join(order, ", ")
+}
+
+// deed says what a step did to its file.
+func deed(s *graph.Step) string {
+	var done, failed string
+	switch s.Op {
+	case tools.Read:
+		done, failed = "read", "read failed"
+	case tools.Create:
+		done, failed = "written", "write failed"
+	case tools.Edit:
+		done, failed = "edited", "edit failed"
+	case tools.Delete:
+		done, failed = "deleted", "delete failed"
+	default:
+		return "used"
+	}
+	if s.Failed || s.Result == graph.NoResult {
+		return failed
+	}
+	return done
 }
 
 // addFiles lists the files with the names in play in each, and exact lines of

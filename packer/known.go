@@ -48,11 +48,16 @@ const maxPlayed = 60
 
 // play returns what the session knows of a file at its end.
 func (p *pack) play(name string) file {
-	touches := p.g.Touches(name, p.End)
-	touches = touches[max(len(touches)-maxPlayed, 0):]
+	var touches []graph.Step
+	for s := range p.g.Touches(name, p.End) {
+		if touches = append(touches, *s); len(touches) == maxPlayed {
+			break
+		}
+	}
 	if len(touches) == 0 {
 		return nil
 	}
+	slices.Reverse(touches)
 	since := touches[0].Call
 	for _, s := range p.g.Steps(since, p.End) {
 		if s.Op == tools.Run && mayChange(s.Target, name) {

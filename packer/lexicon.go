@@ -3,6 +3,7 @@ package packer
 import (
 	"cmp"
 	"iter"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -130,6 +131,12 @@ func eachString(v gjson.Result, depth int, fn func(string) bool) bool {
 func namesIn(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 0; i < len(text); i++ {
+			if text[i] == '[' { // the "m" that ends a terminal's colour starts no name
+				if rest := strings.TrimLeft(text[i+1:], "0123456789;"); len(rest) < len(text)-i-1 && strings.HasPrefix(rest, "m") {
+					i = len(text) - len(rest)
+					continue
+				}
+			}
 			if !isLetter(text[i]) {
 				continue
 			}
@@ -140,6 +147,7 @@ func namesIn(text string) iter.Seq[string] {
 					end = i + 1
 					code = code || isDigit(c) || before == '_' || before == '.' || before == '/' || c <= 'Z' && before >= 'a'
 				} else if c != '.' && c != '/' && c != '-' {
+					i--
 					break
 				}
 			}

@@ -42,7 +42,7 @@ func (c *checkpoint) note(node int) string {
 	label := map[extract.Kind]string{
 		extract.Rule: "Rule", extract.OpenItem: "OpenItem", extract.Decision: "Decision", extract.Fact: "Fact", extract.Preference: "Preference",
 	}[n.Kind]
-	return "* " + label + ": " + c.words(node) + c.source(n.Message) + "\n"
+	return "* " + label + ": " + c.words(node) + c.source(n.Message) + "\n" + c.later(c.doubts(node))
 }
 
 // A hotItem is a line of the hot set, and the length of what it quotes.
@@ -98,6 +98,9 @@ const hotCandidates = 6
 func (c *checkpoint) hotNodes(kind extract.Kind) []hotItem {
 	var items []hotItem
 	for i := range c.live(kind) {
+		if len(c.doubts(i)) > 0 { // it is left to the notes, which have room for the correction
+			continue
+		}
 		if items = append(items, hotItem{c.note(i), utf8.RuneCountInString(c.words(i)), i}); len(items) == hotCandidates {
 			break
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"compressor/graph"
 	"compressor/internal/rank"
 	"compressor/internal/terms"
 	"compressor/internal/tools"
@@ -80,11 +79,11 @@ func (p *pack) byValue(hits []rank.Hit, tail int) []int {
 	return spans
 }
 
-// withCorrections returns a span and those that correct its message.
+// withCorrections returns a span and those that correct it.
 func (p *pack) withCorrections(n int) []int {
 	spans := []int{n}
-	at, _ := p.Index.Span(n)
-	for _, e := range p.corrections(at) {
+	at, span := p.Index.Span(n)
+	for _, e := range p.corrections(at, int(span.Start), int(span.End)) {
 		first, _ := p.Index.Spans(e.From)
 		for i, s := range p.g.Messages[e.From].Spans {
 			if int(s.End) > e.Start && int(s.Start) < e.End {
@@ -102,7 +101,12 @@ func (p *pack) outdated(at int) bool {
 	if !ok || step.Op != tools.Read {
 		return ok && step.Op == tools.Recall
 	}
-	return slices.ContainsFunc(p.g.Touches(step.Path, p.End), func(s graph.Step) bool { return s.Call > at && changes(s) })
+	for s := range p.g.Touches(step.Path, p.End) {
+		if s.Call <= at || changes(*s) {
+			return s.Call > at
+		}
+	}
+	return false
 }
 
 // repeats reports whether a span says next to nothing that another does not.

@@ -62,9 +62,10 @@ func (c *checkpoint) addSaid(room *purse, at int) {
 	if c.recent[at+1] != "" && c.Day(at+1) == c.Day(at) {
 		heading = "" // paid for
 	}
-	if quote := c.Quote(at, text); room.buy(heading + quote) {
+	later := c.later(c.corrections(at, 0, len(text)))
+	if quote := c.Quote(at, text) + later; room.buy(heading + quote) {
 		c.recent[at], c.whole[at] = quote, true
-	} else if quote := c.Quote(at, sentence.Clip(text, 2*int(*room))+ellipsis); *room >= minClip && room.buy(heading+quote) {
+	} else if quote := c.Quote(at, sentence.Clip(text, 2*int(*room))+ellipsis) + later; *room >= minClip && room.buy(heading+quote) {
 		c.recent[at] = quote
 	}
 }

@@ -75,7 +75,7 @@ func (c *checkpoint) addRules(room *purse) {
 		if guest(i) {
 			label = "Guest's wish"
 		}
-		if line := fmt.Sprintf("* %s: \"%s\"%s\n", label, text, c.source(c.g.Nodes[i].Message)); add(text, line) {
+		if line := fmt.Sprintf("* %s: \"%s\"%s\n", label, text, c.source(c.g.Nodes[i].Message)) + c.later(c.doubts(i)); add(text, line) {
 			lines[i] = line
 			c.markNoted(i)
 		}

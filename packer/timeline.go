@@ -3,6 +3,7 @@ package packer
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"compressor/graph"
 	"compressor/internal/chat"
@@ -79,13 +80,15 @@ func (t *timeline) list(lines *[]string, prompt, end int, room *purse) bool {
 
 // line returns the line for an exchange, and the messages that it quotes whole.
 func (t *timeline) line(prompt, end int) (line string, whole []int) {
-	var quoted []int
+	var corrections []graph.Edge
 	quote := func(at, limit int) string {
 		text := t.g.Messages[at].Text
-		if quoted = append(quoted, at); len(text) <= limit {
+		if len(text) <= limit {
 			whole = append(whole, at)
 		}
-		return `"` + inline(text, limit) + `"`
+		corrections = append(corrections, t.corrections(at, 0, limit)...)
+		// A prompt must not be able to write its own answer.
+		return `"` + strings.ReplaceAll(inline(text, limit), `" -> "`, `' -> '`) + `"`
 	}
 	answer, worked := t.answer(prompt, end)
 	switch m := t.g.Messages[prompt]; {
@@ -109,42 +112,17 @@ func (t *timeline) line(prompt, end int) (line string, whole []int) {
 	default:
 		return "", nil
 	}
-	line += "\n"
-	for _, e := range t.corrections(quoted...) {
-		if e.From < t.tail && !t.whole[e.From] && !slices.Contains(whole, e.From) {
-			line += "* Later: " + inline(t.g.Messages[e.From].Text[e.Start:e.End], graph.Short) + t.source(e.From) + "\n"
-		}
-	}
-	return line, whole
+	return line + "\n" + t.later(slices.CompactFunc(corrections, func(a, b graph.Edge) bool { return a.From == b.From && a.Start == b.Start })), whole
 }
 
-// answer returns the assistant's last words to a prompt, or -1, and whether it used a tool.
+// answer returns the assistant's last words to a prompt that did not break off,
+// or -1, and whether it used a tool.
 func (t *timeline) answer(prompt, end int) (at int, worked bool) {
 	worked = len(t.g.Steps(prompt, end)) > 0
 	for at = end - 1; at >= prompt; at-- {
-		if m := t.g.Messages[at]; m.Origin == chat.Model && len(m.Spans) > 0 {
+		if m := t.g.Messages[at]; m.Origin == chat.Model && len(m.Spans) > 0 && !m.Failed {
 			return at, worked
 		}
 	}
 	return -1, worked
-}
-
-// maxCorrections bounds a chain of values that each replaced the one before.
-const maxCorrections = 4
-
-// corrections returns the edges that supersede some messages, and those that
-// supersede them in turn, oldest first. Of a long chain it keeps the newest.
-func (p *pack) corrections(messages ...int) []graph.Edge {
-	var edges []graph.Edge
-	seen := map[int]bool{}
-	for queue := slices.Clone(messages); len(queue) > 0; queue = queue[1:] {
-		for _, e := range p.g.Into(queue[0]) {
-			if e.Kind == graph.Supersedes && e.From < p.End && !seen[e.From] {
-				seen[e.From] = true
-				edges, queue = append(edges, e), append(queue, e.From)
-			}
-		}
-	}
-	slices.SortFunc(edges, func(a, b graph.Edge) int { return a.From - b.From })
-	return edges[max(len(edges)-maxCorrections, 0):]
 }
