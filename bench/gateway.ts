@@ -61,7 +61,7 @@ async function replay(gateway: Gateway, key: string, turns: Turn[]): Promise<Tim
     // A turn that the user broke off takes one more request to end. That one is not priced.
     const requests = gateway.provider.requests.slice(seen).filter(({ side }) => !side);
     log.push(...answers.map(({ time }, i) => ({ request: requests[i] ?? assert.fail("the turn ended early"), time })));
-    console.error(`${key}: ${log.length} requests`);
+    console.error(`${key}: ${log.length} requests, ${price(log, 0)} billed for history`);
   }
   return log;
 }
