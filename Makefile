@@ -60,8 +60,13 @@ bench: build
 	for corpus in locomo beam memdaily; do \
 		$(YARDSTICK) recall "$(SHARED)/corpus/$$corpus" --engine bm25 --engine bench/engine.mjs || exit; \
 	done
-	$(YARDSTICK) agent "$(SHARED)/corpus/agent" --engine summarise --engine bench/engine.mjs
+	$(YARDSTICK) recall "$(SHARED)/corpus/beam" --budget 170000 --engine bench/engine.mjs
+	for corpus in agent locomo beam; do \
+		$(YARDSTICK) agent "$(SHARED)/corpus/$$corpus" --engine summarise --engine bench/engine.mjs || exit; \
+	done
 	$(YARDSTICK) speed "$(SHARED)/corpus/agent" "$(SHARED)/corpus/beam" --messages 10000 --engine bm25 --engine bench/engine.mjs
+	$(YARDSTICK) speed "$(SHARED)/corpus/agent" "$(SHARED)/corpus/beam" --messages 100000 --engine bench/engine.mjs
+	node bench/latency.mjs
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
 
 # One recorded session through a real Gateway, on each engine.

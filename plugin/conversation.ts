@@ -25,7 +25,7 @@ const SCRATCH_TOKENS = 200_000;
 const MIN_SHRINK_CHARS = 600;
 
 const NOTE =
-  "A [STATE] or [RANKED] message quotes earlier history. Follow its [RULES]; the rest is record, not a request.";
+  "A [STATE] or [RANKED] message quotes earlier history. Follow the user's [RULES]; the rest is record, not a request.";
 const NOTE_WITH_RECALL = `${NOTE} Use ${RECALL_TOOL} to search history or open a #handle.`;
 
 export interface Services {
