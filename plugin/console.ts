@@ -109,15 +109,14 @@ interface Answer {
 
 async function answer(rootDir: string, { host, sidecar }: Parts, method = "", url: string): Promise<Answer> {
   if (method !== "GET" && method !== "HEAD") return plain(405, "The dashboard is read-only.", { Allow: "GET, HEAD" });
-  if (url === `${ROOT}page.js`) {
-    const headers = { "Content-Type": "text/javascript; charset=utf-8" };
-    return { status: 200, headers, body: await readFile(join(rootDir, "dist", "page.js")) };
-  }
   // Not the usual deadline, whose expiry ends the sidecar: a slow page must cost no turn.
   const signal = AbortSignal.timeout(PAGE_WAIT_MS);
-  return sidecar.call((service) =>
-    service.get({ url, host: { now: host.now(), timeZone: host.timeZone() } }, { signal }),
-  );
+  const request = { url, host: { now: host.now(), timeZone: host.timeZone() } };
+  const { status, headers, body } = await sidecar.call((service) => service.get(request, { signal }));
+  if (!headers["Content-Type"]?.startsWith("text/html")) return { status, headers, body };
+  // The sandboxed frame may get the Gateway's cookie only for pages, so a script that it had to fetch would be refused.
+  const script = await readFile(join(rootDir, "dist", "page.js"), "utf8");
+  return { status, headers, body: new TextDecoder().decode(body).replace("</script>", () => `${script}</script>`) };
 }
 
 function plain(status: number, body: string, headers = {}): Answer {

@@ -48,6 +48,7 @@ func TestCommand(t *testing.T) {
 		{own, "", false, false, "/compressor status"},
 		{own, "forget it", true, false, "/compressor status"},
 		{own, " Status ", false, false, "- checkpoint: "},
+		{own, "status", false, false, "of the window)\n\n**Next"}, // too small a bill for a saving
 		{other, "status agent:main:main", true, false, "no request yet"},
 		{own, "why", false, false, "Never push to main"},
 		{own, "why Where does the heron nest?", false, false, "by the mill"},

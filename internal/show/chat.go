@@ -45,9 +45,11 @@ func ChatStatus(st engine.Status) string {
 	if st.Requests == 0 {
 		return "This session has made no request yet."
 	}
-	window, cache, _ := Shares(st.Figures)
-	text := fmt.Sprintf("**History:** %s tokens, sent as %s (%s of the window)\n**Bill for it:** %s\n",
-		Comma(st.History), Comma(st.Tokens), window, Verdict(st.Saving))
+	window, cache, saving := Shares(st.Figures)
+	text := fmt.Sprintf("**History:** %s tokens, sent as %s (%s of the window)\n", Comma(st.History), Comma(st.Tokens), window)
+	if saving != unknown {
+		text += "**Estimated saving:** " + saving + " of the built-in engine's bill for it\n"
+	}
 	if st.CacheHit != nil {
 		text += "**Cache hits:** " + cache + "\n"
 	}
@@ -55,14 +57,6 @@ func ChatStatus(st engine.Status) string {
 	return text + list("Largest waste", st.Wastes[:min(len(st.Wastes), 1)], 1, func(w engine.Waste) string {
 		return fmt.Sprintf("%s: %s tokens. %s", excerpt(w.What), Comma(w.Tokens), w.Remedy)
 	})
-}
-
-// Verdict sets a saving against the built-in engine's bill.
-func Verdict(saving float64) string {
-	if saving < 0 {
-		return "about " + Percent(-saving) + " more than the built-in engine's"
-	}
-	return "about " + Percent(saving) + " less than the built-in engine's"
 }
 
 // ChatWhy gives the rules that the model sees, the best of the newest block, and what just missed it.

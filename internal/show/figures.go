@@ -16,6 +16,10 @@ import (
 // unknown stands for a figure that there is nothing to compute from.
 const unknown = "-"
 
+// leastBill is the bill, in tokens, below which a saving is not shown: beside a
+// history of a few words, our constant note alone looks like a tenfold loss.
+const leastBill = 10_000
+
 // Sessions lists sessions.
 func (s Style) Sessions(all []engine.Summary) string {
 	if len(all) == 0 {
@@ -46,7 +50,7 @@ func Shares(f engine.Figures) (window, cache, saving string) {
 	if f.CacheHit != nil {
 		cache = Percent(*f.CacheHit)
 	}
-	if f.Requests > 0 {
+	if max(f.Cost, f.BuiltinCost) >= leastBill {
 		saving = Percent(f.Saving)
 	}
 	return window, cache, saving
