@@ -1,7 +1,10 @@
 // Model-written notes. The tests share one Gateway, and each goes on from the main session's state.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { assertExtends, assertHides, assertShows, checkpointOf } from "./expect.ts";
+import { hostEnv } from "./rig/config.ts";
 import { Gateway, lastRequest, until } from "./rig/gateway.ts";
 import type { Reply, Request } from "./rig/provider.ts";
 import { FACT, play, RULE, work } from "./story.ts";
@@ -22,6 +25,12 @@ describe("model-written notes", () => {
   const replies: (Reply | Promise<Reply>)[] = [];
 
   const say = async (prompt: string): Promise<Request> => lastRequest(await gateway.turn(MAIN, prompt));
+
+  /** Runs the installed binary without the host, which is slow to start. */
+  function bare(...args: string[]): string {
+    const binary = join(gateway.dir, "state/extensions/compressor/bin/compressor");
+    return execFileSync(binary, args, { env: hostEnv(gateway.dir), encoding: "utf8" });
+  }
 
   async function command(...args: string[]): Promise<string> {
     const { status, stdout, stderr } = await gateway.cli("compressor", ...args);
@@ -57,7 +66,7 @@ describe("model-written notes", () => {
     slow.resolve(
       answer(`${TODAY} critical: ${CRITICAL}`, `${TODAY} important: ${LESSER}`, `${TODAY} important: ${FORGED}`),
     );
-    await until("the notes are stored", async () => (await command("notes", "show", MAIN)).includes(CRITICAL));
+    await until("the notes are stored", () => bare("notes", "show", MAIN).includes(CRITICAL));
     const next = await say("And now?");
     assertExtends(next, meanwhile);
     assertHides(next, CRITICAL);
@@ -75,27 +84,19 @@ describe("model-written notes", () => {
   test("a 401 is not retried, and loses nothing", async () => {
     replies.push({ status: 401 });
     for (let n = 8; asked.length === 3 && n < 20; n++) await work(gateway, MAIN, n);
-    await until("the failure is noted", async () => (await command("notes", "show", MAIN)).includes("401"));
+    await until("the failure is noted", () => bare("notes", "show", MAIN).includes("401"));
     await say("Anything else?");
 
-    replies.push(answer(`${TODAY} background: The later runs looked the same.`));
-    replies.push(answer());
+    replies.push(answer(`${TODAY} background: The later runs looked the same.`), answer());
     const shown = await command("notes", "observe", MAIN);
     for (const text of [CRITICAL, "The later runs", "(3 failed)"]) assert.ok(shown.includes(text), shown);
     assert.ok(asked[4]?.text.startsWith(asked[3]?.text ?? "-"), "the stretch that failed is observed again");
-  });
-
-  test("the reflector cannot drop a critical note", async () => {
-    replies.splice(0, replies.length, { status: 500 }, answer(`${TODAY} important: All runs were slow.`));
-    const { notes } = JSON.parse(await command("notes", "reflect", MAIN, "--json"));
-    assert.deepEqual(notes, [
-      { date: TODAY, priority: "critical", text: CRITICAL },
-      { date: TODAY, priority: "important", text: "All runs were slow." },
-    ]);
+    replies.length = 0;
   });
 
   test("the session goes on from a hand-over, until that is undone", async () => {
     const handover = "Pending: tune the mailer.";
+    bare("compact", MAIN); // or a rebuild would be due as soon as the old view is back
     const earlier = await say("Before the hand-over.");
     replies.push(answer("Done: the load runs.", handover));
     assert.match(await command("notes", "summarize", MAIN, "--replace"), /^Pending: tune the mailer\.$/m);
@@ -103,12 +104,22 @@ describe("model-written notes", () => {
     for (const text of [`* Model's hand-over: "${handover}"`, RULE]) assertShows(request, text);
     assert.ok(request.tokens < earlier.tokens);
 
-    await command("compact", MAIN, "--undo");
+    bare("compact", MAIN, "--undo");
     assertExtends(await say("After undoing it."), earlier);
   });
 
-  test("their cost is in the ledger", async () => {
-    const { bill } = JSON.parse(await command("status", MAIN, "--json"));
+  test("the reflector cannot drop a critical note, and needs no Gateway", async () => {
+    await gateway.stop();
+    replies.push({ status: 500 }, answer(`${TODAY} important: All runs were slow.`));
+    const { notes } = JSON.parse(await command("notes", "reflect", MAIN, "--json"));
+    assert.deepEqual(notes, [
+      { date: TODAY, priority: "critical", text: CRITICAL },
+      { date: TODAY, priority: "important", text: "All runs were slow." },
+    ]);
+  });
+
+  test("their cost is in the ledger", () => {
+    const { bill } = JSON.parse(bare("status", MAIN, "--json"));
     const input = asked.reduce((sum, { usage }) => sum + (usage ? usage.read + usage.uncached : 0), 0);
     assert.deepEqual([bill.notes.calls, bill.notes.failed, bill.notes.inputTokens], [asked.length, 4, input]);
   });

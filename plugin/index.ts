@@ -38,7 +38,7 @@ export default function register(api: Api): void {
           process.exitCode = await run(api, args);
         });
     },
-    { descriptors: [{ name: ID, description: DESCRIPTION, hasSubcommands: true }] },
+    { descriptors: [{ name: ID, description: DESCRIPTION, hasSubcommands: true, machineOutput }] },
   );
   if (api.registrationMode === "cli-metadata") return;
 
@@ -71,6 +71,11 @@ export default function register(api: Api): void {
       if (!engine.active(sessionId)) engine.began({ sessionId, sessionKey }, "", ts);
     },
   });
+}
+
+/** Has the host log its model calls on stderr, apart from what the command prints. */
+function machineOutput({ argv }: { argv: string[] }): boolean {
+  return argv.includes("notes");
 }
 
 /** Gives the way to the engine, which is made on first use and retired by `stop`, at a reload or a shutdown. */
