@@ -37,7 +37,7 @@ func (p *pack) corrections(at, start, end int) []graph.Edge {
 	last := graph.Edge{From: at}
 	for _, e := range edges {
 		// A repeat is news if something else was said in between.
-		if (e.From != last.From || e.Start != last.Start) && (e.To < last.From || !p.g.Repeats(e)) {
+		if (e.From != last.From || p.g.Sentence(e) != p.g.Sentence(last)) && (e.To < last.From || !p.g.Repeats(e)) {
 			kept, last = append(kept, e), e
 		}
 	}

@@ -160,12 +160,14 @@ func (f file) only(keep func(line) bool) file {
 // edit applies a replacement, and warms the lines around it.
 func (f file) edit(c tools.Change, fresh float64, seen int) file {
 	old := strings.Split(c.Old, "\n")
-	at, column := f.find(old)
+	at, column := f.find(c.Old)
 	if at < 0 {
-		untouched := func(l line) bool {
-			text := strings.TrimSpace(l.text)
-			return len(text) <= minName || !strings.Contains(c.Old, text)
+		replaced := map[string]bool{}
+		for _, text := range old {
+			text = strings.TrimSpace(text)
+			replaced[text] = len(text) > minName
 		}
+		untouched := func(l line) bool { return !replaced[strings.TrimSpace(l.text)] }
 		return append(f.only(untouched), run(c.New, 0, fresh, seen)...)
 	}
 	end := at + len(old)
@@ -191,22 +193,18 @@ func (f file) edit(c tools.Change, fresh float64, seen int) file {
 	return f.only(func(l line) bool { return l.seen == seen || !strings.Contains(l.text, c.Old) })
 }
 
-// find returns the line and column at which some lines start, or -1.
-func (f file) find(old []string) (at, column int) {
-	n := len(old)
-	for at := 0; at+n <= len(f) && (n > 1 || old[0] != ""); at++ {
-		if n == 1 {
-			if column := strings.Index(f[at].text, old[0]); column >= 0 {
-				return at, column
-			}
-			continue
+// find returns the line and column at which text starts, or -1. It must lie
+// within one run of lines that follow each other.
+func (f file) find(text string) (at, column int) {
+	var joined strings.Builder
+	for start, end := 0, 0; start < len(f) && text != ""; start = end {
+		joined.Reset()
+		for ; end == start || end < len(f) && f[end].joined; end++ {
+			joined.WriteString(f[end].text)
+			joined.WriteByte('\n')
 		}
-		matches := strings.HasSuffix(f[at].text, old[0]) && f[at+n-1].joined && strings.HasPrefix(f[at+n-1].text, old[n-1])
-		for i := 1; matches && i < n-1; i++ {
-			matches = f[at+i].joined && f[at+i].text == old[i]
-		}
-		if matches {
-			return at, len(f[at].text) - len(old[0])
+		if before, _, ok := strings.Cut(strings.TrimSuffix(joined.String(), "\n"), text); ok {
+			return start + strings.Count(before, "\n"), len(before) - strings.LastIndexByte(before, '\n') - 1
 		}
 	}
 	return -1, 0

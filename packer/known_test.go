@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"compressor/internal/tools"
 )
 
 // Whatever is read and edited, no known line is stale, and a numbered one is in its place.
@@ -35,7 +37,7 @@ func TestKnownLinesAreCurrent(t *testing.T) {
 				continue
 			}
 			known := (&pack{&s.Session, s.request(""), s.Graph}).play("f.js")
-			at, _ := known.find(truth[from:to])
+			at, _ := known.find(strings.Join(truth[from:to], "\n"))
 			placed = placed && at >= 0 && known[at].number > 0
 			lines := fresh(rapid.IntRange(1, 4).Draw(t, "lines"))
 			s.call("edit", args{"path": "f.js", "oldText": old, "newText": strings.Join(lines, "\n")}, "Edited.")
@@ -74,5 +76,25 @@ func TestACommandThatRewritesAFileDropsItsExcerpt(t *testing.T) {
 		if got := strings.Contains(s.compact(), "|const limit = 10"); got != kept {
 			t.Errorf("after %q: excerpt kept = %v, want %v", command, got, kept)
 		}
+	}
+}
+
+func TestTextIsFoundOnlyInLinesThatFollowEachOther(t *testing.T) {
+	f := append(run("one\ntwo two", 1, 0, 0), run("three\nfour", 9, 0, 0)...)
+	for text, want := range map[string][2]int{
+		"ne\ntw": {0, 1}, "o two": {1, 2}, "ee\nfour": {2, 3}, "two\nthree": {-1, 0}, "four\n": {-1, 0}, "": {-1, 0},
+	} {
+		if at, column := f.find(text); [2]int{at, column} != want {
+			t.Errorf("find(%q) = %d, %d, want %v", text, at, column, want)
+		}
+	}
+}
+
+// BenchmarkMissedEdit plays a long edit that is nowhere in a long file of like lines.
+func BenchmarkMissedEdit(b *testing.B) {
+	f := run(strings.Repeat("the same line\n", 100_000), 1, 0, 0)
+	change := tools.Change{Old: strings.Repeat("the same line\n", 30_000) + "another\nthe same line"}
+	for b.Loop() {
+		f.edit(change, 1, 1)
 	}
 }

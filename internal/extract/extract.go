@@ -55,6 +55,7 @@ const (
 	maxRule      = 1200 // bytes; a rule that is cut short may lose its exception
 	maxOfModel   = 3    // decisions and promises from one answer
 	maxRequests  = 5    // plain requests from one message
+	maxActs      = 32   // from one message; more are pasted material, and each searches the past
 )
 
 // Statements returns what m states, in the order of its text. It is safe for concurrent use.
@@ -70,7 +71,7 @@ func Statements(m *chat.Message) []Statement {
 
 func ofPerson(text string) []Statement {
 	var found []Statement
-	requests, listed := 0, 0
+	requests, acts, listed := 0, 0, 0
 	for start, end := range sentences(text, nil) {
 		if start < listed {
 			continue
@@ -89,7 +90,8 @@ func ofPerson(text string) []Statement {
 		if !asks {
 			act = actOf(s, c, words)
 		}
-		if act != 0 {
+		if act != 0 && acts < maxActs {
+			acts++
 			found = append(found, Statement{Kind: act, Start: start, End: start + len(sentence.Clip(s, maxStatement)), Confidence: 0.7})
 		}
 		st := classify(s, c, words, asks)

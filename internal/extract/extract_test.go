@@ -122,3 +122,15 @@ func TestBansForbidHoweverTheyAreWorded(t *testing.T) {
 		}
 	}
 }
+
+func TestOneMessageActsABoundedNumberOfTimes(t *testing.T) {
+	acts := 0
+	for _, s := range ofPerson(strings.Repeat("Actually, make it 20. ", 1000)) {
+		if s.Kind.Acts() {
+			acts++
+		}
+	}
+	if acts != maxActs {
+		t.Errorf("%d statements act, want %d", acts, maxActs)
+	}
+}

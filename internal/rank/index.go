@@ -88,7 +88,7 @@ func (x *Index) Update() {
 			x.postings.add(span, s.Terms)
 			news := uint8(min(x.postings.terms-known, math.MaxUint8))
 			if step, ok := x.g.StepOf(at); ok && i == 0 {
-				x.postings.add(span, terms.Of(step.Path + " " + step.Target))
+				x.postings.add(span, terms.Of(step.Path+" "+step.Target))
 			}
 			x.length += len(s.Terms)
 			x.spans = append(x.spans, entry{int32(at), uint16(len(s.Terms)), speaker, m.Origin, news})

@@ -65,10 +65,10 @@ func (x *Index) plan(q Query) plan {
 	found := terms.Of(text)
 	p := plan{speakers: x.speakers.named(text, found), end: x.first[q.End], only: q.Only, floor: q.Floor}
 
-	weights, asks := map[terms.Term]float32{}, Asks(text)
+	weights, asks := map[terms.Term]float32{}, isQuestion(text)
 	for start, end := range sentence.All(text) {
 		weight := float32(1)
-		if asks && !Asks(text[start:end]) {
+		if asks && !isQuestion(text[start:end]) {
 			weight = x.Weights.Aside
 		} else {
 			p.dates = append(p.dates, when.Find(text[start:end], q.Now)...)
@@ -141,5 +141,7 @@ func heaviestFirst(a, b word) int {
 	return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.term, b.term))
 }
 
-// Asks reports whether text holds a question.
-func Asks(text string) bool { return strings.Contains(text, "?") || strings.Contains(text, "？") }
+// isQuestion reports whether text holds a question.
+func isQuestion(text string) bool {
+	return strings.Contains(text, "?") || strings.Contains(text, "？")
+}

@@ -74,7 +74,7 @@ func (x *Index) Search(q Query) []Hit {
 	seeds := x.best(&p, maxSeeds, func(m *spanMatch) float32 { return m.score })
 	for _, span := range seeds {
 		at, sp := x.Span(int(span))
-		s.messages[at].asks = s.messages[at].asks || Asks(x.g.Messages[at].Text[sp.Start:sp.End])
+		s.messages[at].asks = s.messages[at].asks || isQuestion(x.g.Messages[at].Text[sp.Start:sp.End])
 	}
 	x.echo(&p, seeds[:min(len(seeds), echoSources)])
 	echoes := x.best(&p, maxSeeds/2, func(m *spanMatch) float32 { return x.Weights.Echo * m.echo })
