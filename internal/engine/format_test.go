@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"compressor/internal/engine"
-	"compressor/internal/notes"
 	"compressor/internal/settings"
 )
 
@@ -31,7 +30,7 @@ func TestFormat1Opens(t *testing.T) {
 		h.pin(0, "Answer in haiku.")
 		_, err := h.Forget(t.Context(), engine.Forgetting{Phrase: "marzipan"})
 		must(t, err)
-		h.haveWritten(notes.Observe, "2026-03-02 important: The pool size is back at 20.\nEND")
+		h.observe("2026-03-02 important: The pool size is back at 20.\nEND")
 		h.evict()
 		h.fits("What was in the nightly build?")
 		_, err = h.CommitTurn(t.Context(), h.ref, nil, "turn-1")

@@ -40,11 +40,12 @@ func TestBackoff(t *testing.T) {
 
 func TestASessionBacksOffAndThenRests(t *testing.T) {
 	q, now := &Queue{}, noon
-	for _, wait := range []time.Duration{2, 4, 8, 16, 32, 0} {
+	for _, seconds := range []int{2, 4, 8, 16, 32, 0} {
+		wait := time.Duration(seconds) * time.Second
 		wantAdmit(t, q, "a", now, 0, true)
 		q.Done("a", Result{Status: 429}, true, now)
-		wantAdmit(t, q, "a", now, wait*time.Second, false)
-		now = now.Add(wait * time.Second)
+		wantAdmit(t, q, "a", now, wait, false)
+		now = now.Add(wait)
 	}
 	wantAdmit(t, q, "b", now, 0, true)
 	wantAdmit(t, q, "a", now.Add(rest-1), 0, false)
