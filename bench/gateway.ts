@@ -5,7 +5,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { Gateway, lastRequest } from "../e2e/rig/gateway.ts";
 import type { Block, Request } from "../e2e/rig/provider.ts";
@@ -106,12 +107,13 @@ function fixedTokens({ parts }: Request): number {
   return countTokens(parts.filter(isFixed));
 }
 
-function yardstick(file: string, dir: string): { legacy: number; compressor: number } {
-  mkdirSync(dir);
+function yardstick(file: string): { legacy: number; compressor: number } {
+  const dir = mkdtempSync(join(tmpdir(), "gateway-bill-"));
   copyFileSync(file, join(dir, basename(file)));
   const run = resolve(process.env.SHARED ?? "../shared", "yardstick/run");
   const engines = ["--engine", "summarise", "--engine", join(import.meta.dirname, "engine.mjs")];
   const rows = JSON.parse(execFileSync(run, ["agent", dir, ...engines, "--json"], { encoding: "utf8" }));
+  rmSync(dir, { recursive: true });
   const [legacy = 0, compressor = 0] = Object.values<{ billed: number }>(rows).map(({ billed }) => billed);
   return { legacy, compressor };
 }
@@ -123,63 +125,55 @@ const { turns, results } = script(
     .split("\n")
     .map((line) => JSON.parse(line)),
 );
-const gateway = await Gateway.create("anthropic", 200_000);
-try {
-  const resultsFile = join(gateway.dir, "results.json");
-  writeFileSync(resultsFile, JSON.stringify(results));
-  gateway.configure({
-    agents: { defaults: { thinkingDefault: "low", contextPruning: { mode: "off" } } },
-    plugins: {
-      load: { paths: [join(import.meta.dirname, "recorded"), join(import.meta.dirname, "../e2e/rig/probe")] },
-      entries: { probe: { enabled: true }, recorded: { enabled: true, config: { file: resultsFile } } },
-    },
-  });
-  await gateway.install();
-  await gateway.start();
-  // The fixed prompt is that of an agent with the usual tools. Ours is in it, so the host's own is that much less.
-  const usual = fixedTokens(lastRequest(await gateway.turn("agent:main:fixed", "Hello.")));
 
-  const arms: Record<string, Timed[]> = {};
-  for (const [arm, contextEngine, mode] of [
-    ["compressor", "compressor", "off"],
-    ["legacy", "legacy", "off"],
-    ["legacy with cache-ttl", "legacy", "cache-ttl"],
-  ] as const) {
-    await gateway.reconfigure({
-      tools: { toolSearch: false, allow: contextEngine === "legacy" ? ["tool_call"] : ["tool_call", "recall"] },
-      agents: { defaults: { contextPruning: { mode } } },
-      plugins: { slots: { contextEngine } },
+/** Replays the session on a Gateway of its own, as the replay moves its clock. */
+async function arm(contextEngine: string, mode: string): Promise<{ log: Timed[]; fixed: number }> {
+  const gateway = await Gateway.create("anthropic", 200_000);
+  try {
+    const resultsFile = join(gateway.dir, "results.json");
+    writeFileSync(resultsFile, JSON.stringify(results));
+    gateway.configure({
+      agents: { defaults: { thinkingDefault: "low", contextPruning: { mode } } },
+      plugins: {
+        load: { paths: [join(import.meta.dirname, "recorded"), join(import.meta.dirname, "../e2e/rig/probe")] },
+        entries: { probe: { enabled: true }, recorded: { enabled: true, config: { file: resultsFile } } },
+      },
     });
-    const { parts } = lastRequest(await gateway.turn(`agent:main:check-${contextEngine}-${mode}`, "Hello."));
+    if (contextEngine !== "legacy") await gateway.install();
+    await gateway.start();
+    // The fixed prompt is that of an agent with the usual tools.
+    const fixed = fixedTokens(lastRequest(await gateway.turn("agent:main:fixed", "Hello.")));
+
+    const allow = contextEngine === "legacy" ? ["tool_call"] : ["tool_call", "recall"];
+    await gateway.reconfigure({ tools: { toolSearch: false, allow } });
+    const { parts } = lastRequest(await gateway.turn("agent:main:check", "Hello."));
     const tools = parts.filter(({ role }) => role === "tools").map(({ text }) => JSON.parse(text).name);
-    assert.deepEqual(
-      tools.filter((name) => name !== "recall"),
-      ["tool_call"],
-      "the agent has tools that run something",
-    );
+    assert.deepEqual(tools.sort(), allow.sort(), "the agent has tools that run something");
     assert.ok(
       parts.some(({ text }) => text.includes("Gives a recorded result.")),
       "tool_call is the host's own",
     );
-    arms[arm] = await replay(gateway, `agent:main:${contextEngine}-${mode}`, turns);
+    return { log: await replay(gateway, `agent:main:${contextEngine}-${mode}`, turns), fixed };
+  } finally {
+    await gateway.close();
   }
-
-  const fixedOf = (arm: string): number => fixedTokens(arms[arm]?.[0]?.request as Request);
-  const added = fixedOf("compressor") - fixedOf("legacy");
-  const bills: Record<string, Record<string, number>> = { yardstick: yardstick(file, join(gateway.dir, "corpus")) };
-  for (const [row, hosts] of [
-    ["history alone", 0],
-    [`with a fixed prompt of ${usual - added}`, usual - added],
-  ] as const) {
-    bills[row] = Object.fromEntries(
-      Object.entries(arms).map(([arm, log]) => [arm, price(log, hosts + (arm === "compressor" ? added : 0))]),
-    );
-  }
-  for (const bill of Object.values(bills)) {
-    const { compressor = 0, ...others } = bill;
-    for (const [arm, cost] of Object.entries(others)) bill[`÷ ${arm}`] = Number((compressor / cost).toFixed(3));
-  }
-  console.table(bills);
-} finally {
-  await gateway.close();
 }
+
+const arms = {
+  compressor: await arm("compressor", "off"),
+  legacy: await arm("legacy", "off"),
+  "legacy with cache-ttl": await arm("legacy", "cache-ttl"),
+};
+const hosts = arms.legacy.fixed;
+const billsLess = (less: number): Record<string, number> =>
+  Object.fromEntries(Object.entries(arms).map(([name, { log, fixed }]) => [name, price(log, fixed - less)]));
+const bills: Record<string, Record<string, number>> = {
+  yardstick: yardstick(file),
+  "history alone": billsLess(hosts),
+  [`with a fixed prompt of ${hosts}`]: billsLess(0),
+};
+for (const bill of Object.values(bills)) {
+  const { compressor = 0, ...others } = bill;
+  for (const [name, cost] of Object.entries(others)) bill[`÷ ${name}`] = Number((compressor / cost).toFixed(3));
+}
+console.table(bills);

@@ -34,7 +34,14 @@ func checkHostConfig(host settings.Host, err error) []Finding {
 	default:
 		slot.Status, slot.Detail = OK, "compressor is the context engine in "+host.Path
 	}
-	return append([]Finding{slot}, checkRuntimes(host)...)
+	findings := append([]Finding{slot}, checkRuntimes(host)...)
+	if host.Ownerless {
+		findings = append(findings, Finding{
+			"owner", Warning, "no sender on a chat channel is the owner, so rules given there count as a guest's wishes",
+			"Add your own sender id to commands.ownerAllowFrom in " + host.Path + ".",
+		})
+	}
+	return findings
 }
 
 // checkRuntimes warns of each model whose runtime builds its own requests.

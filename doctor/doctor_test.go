@@ -39,6 +39,8 @@ func TestHostConfig(t *testing.T) {
 	expect(t, checkHostConfig(host, nil), Fault, "slot", `"legacy"`)
 	host.Slot = "compressor"
 	expect(t, checkHostConfig(host, nil), OK, "slot", "compressor is")
+	host.Ownerless = true
+	expect(t, checkHostConfig(host, nil), Warning, "owner", "guest")
 	host.Off = "plugins.deny"
 	expect(t, checkHostConfig(host, nil), Fault, "slot", "plugins.deny")
 }

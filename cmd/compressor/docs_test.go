@@ -28,7 +28,9 @@ func TestDocsExamples(t *testing.T) {
 	}
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	blocks, figures := regexp.MustCompile("(?s)```console(\n.*?)```"), regexp.MustCompile(`-?\d[\d,]*`)
-	loose := func(text string) string { return strings.Join(strings.Fields(figures.ReplaceAllString(text, "0")), " ") }
+	loose := func(text string) string {
+		return strings.Join(strings.Fields(figures.ReplaceAllString(text, "0")), " ")
+	}
 	pages, _ := filepath.Glob("../../docs/*.md")
 	top, _ := filepath.Glob("../../*.md")
 	for _, page := range append(pages, top...) {

@@ -36,8 +36,7 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// newRoot returns the command tree. Each command has a file of its own, and
-// does no work until it runs.
+// newRoot returns the command tree. No command does any work until it runs.
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "compressor",
@@ -48,13 +47,11 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().Bool("json", false, "print JSON")
 	root.AddCommand(
-		newDoctor(),
-		newReplay(),
-		newServe(),
+		newServe(), newDoctor(), newConfig(), newReplay(),
+		newSessions(), newStatus(), newExplain(), newSearch(), newPin(), newUnpin(), newCompact(), newNotes(),
+		newExport(), newImport(), newForget(), newOriginals(),
+		newCount(), newShrink(), newWorkspace(),
 	)
-	root.AddCommand(sessionCommands()...)
-	root.AddCommand(storeCommands()...)
-	root.AddCommand(fileCommands()...)
 	return root
 }
 

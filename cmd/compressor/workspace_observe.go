@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,8 +16,8 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/daily"
+	"compressor/internal/engine"
 	"compressor/internal/parallel"
-	"compressor/internal/sessionkey"
 	"compressor/internal/settings"
 	"compressor/internal/tokens"
 )
@@ -116,29 +115,8 @@ func privateChats(ctx context.Context, agent string, take func(*graph.Graph)) er
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(cfg.StateDir, "agent-"+url.QueryEscape(agent)+".store", "graph.db")
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("no session of agent %q is stored in %s yet; name transcript files", agent, cfg.StateDir)
-	}
-	store, err := graph.Open(ctx, path)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	heads, err := store.Heads(ctx)
-	for _, head := range slices.Backward(heads) {
-		if sessionkey.KindOf(head.Key) != sessionkey.Private {
-			continue
-		}
-		_, g, err := store.Load(ctx, head.ID)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(g.Messages, func(m *graph.Message) bool { return m.Origin == chat.Guest }) {
-			take(g)
-		}
-	}
-	return err
+	e := engine.New(cfg, slog.New(slog.DiscardHandler))
+	return errors.Join(e.PrivateChats(ctx, agent, take), e.Close())
 }
 
 func observationText(dir string, o observation) string {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"compressor/graph"
+	"compressor/internal/chat"
+	"compressor/internal/sessionkey"
 )
 
 // ErrNoSession reports a name that fits no stored session, or several.
@@ -98,4 +100,32 @@ func matching(refs []Ref, fits func(string) bool) (found []Ref) {
 		seen[key] = true
 	}
 	return found
+}
+
+// PrivateChats calls take on each of an agent's stored chats in which no guest
+// spoke, the oldest first.
+func (e *Engine) PrivateChats(ctx context.Context, agent string, take func(*graph.Graph)) error {
+	refs, err := e.Refs(ctx)
+	if err != nil {
+		return err
+	}
+	if refs = slices.DeleteFunc(refs, func(r Ref) bool { return r.Agent != agent }); len(refs) == 0 {
+		return fmt.Errorf("%w: none of agent %q is stored in %s yet; name transcript files", ErrNoSession, agent, e.cfg.StateDir)
+	}
+	for _, ref := range slices.Backward(refs) {
+		if sessionkey.KindOf(ref.Key) != sessionkey.Private {
+			continue
+		}
+		err := e.agentAt(e.agentDir(ref)).retry(ctx, func(st *stores) error {
+			_, g, err := st.graphs.Load(ctx, ref.ID)
+			if err == nil && !slices.ContainsFunc(g.Messages, func(m *graph.Message) bool { return m.Origin == chat.Guest }) {
+				take(g)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -31,6 +31,8 @@ type Host struct {
 
 	Model    string            // the agents' default, as provider/model
 	Runtimes map[string]string // the runtime chosen for a provider or a provider/model
+
+	Ownerless bool // chat channels are set up, and no sender is named as the owner
 }
 
 // ReadHost finds and reads OpenClaw's config file as the host does: JSON5, with
@@ -52,7 +54,7 @@ func ReadHost() (Host, error) {
 	if !ok {
 		return host, fmt.Errorf("%s: not an object", path)
 	}
-	data, err := json.Marshal(map[string]any{"plugins": root["plugins"], "agents": root["agents"], "models": root["models"]})
+	data, err := json.Marshal(map[string]any{"plugins": root["plugins"], "agents": root["agents"], "models": root["models"], "channels": root["channels"], "commands": root["commands"]})
 	if err != nil {
 		return host, fmt.Errorf("%s: %w", path, err)
 	}
@@ -60,6 +62,7 @@ func ReadHost() (Host, error) {
 	plugins, model := config.Get("plugins"), config.Get("agents.defaults.model")
 	host.Model = cmp.Or(model.Str, model.Get("primary").Str)
 	host.Runtimes = runtimes(config)
+	host.Ownerless = len(config.Get("channels").Map()) > 0 && config.Get("commands.ownerAllowFrom.#").Int() == 0
 	host.Found = true
 	host.Slot = cmp.Or(plugins.Get("slots.contextEngine").Str, host.Slot)
 	host.Off = off(plugins)

@@ -15,8 +15,6 @@ import (
 // maxTextBytes is the size of the largest text that count and shrink take.
 const maxTextBytes = 256 << 20
 
-func fileCommands() []*cobra.Command { return []*cobra.Command{newCount(), newShrink(), newWorkspace()} }
-
 // readText reads a text file, or standard input for "-".
 func readText(cmd *cobra.Command, name string) (string, error) {
 	in := cmd.InOrStdin()
