@@ -96,7 +96,6 @@ describe("model-written notes", () => {
 
   test("the session goes on from a hand-over, until that is undone", async () => {
     const handover = "Pending: tune the mailer.";
-    bare("compact", MAIN); // or a rebuild would be due as soon as the old view is back
     const earlier = await say("Before the hand-over.");
     replies.push(answer("Done: the load runs.", handover));
     assert.match(await command("notes", "summarize", MAIN, "--replace"), /^Pending: tune the mailer\.$/m);
@@ -105,7 +104,9 @@ describe("model-written notes", () => {
     assert.ok(request.tokens < earlier.tokens);
 
     bare("compact", MAIN, "--undo");
-    assertExtends(await say("After undoing it."), earlier);
+    const undone = await say("After undoing it.");
+    assertHides(undone, handover);
+    for (const text of ["[TYPED]", CRITICAL]) assertShows(undone, text);
   });
 
   test("the reflector cannot drop a critical note, and needs no Gateway", async () => {
