@@ -205,7 +205,8 @@ func TestBackupImportsToTheSameState(t *testing.T) {
 	expectRun(t, "", "search main --exact 6379", exitFault)
 
 	useNewStore(t)
-	expectRun(t, saved[:strings.Index(saved, `{"epoch"`)], "import -", exitFault, "cut short")
+	torn, _, _ := strings.Cut(saved, `{"epoch"`)
+	expectRun(t, torn, "import -", exitFault, "cut short")
 	expectRun(t, "", "sessions", exitOK, "No sessions")
 	expectRun(t, "\uFEFF"+strings.ReplaceAll(saved, "\n", "\r\n\r\n"), "import -", exitOK, "Messages: 88")
 	expectRun(t, "", "export main", exitOK, saved)

@@ -88,7 +88,7 @@ func TestNotesKeepToTheirShareWithTheCriticalFirst(t *testing.T) {
 	for i := range 500 {
 		fmt.Fprintf(&answer, "2025-03-03 important: Run %d was slow.\n", i)
 	}
-	h.observe(answer.String()+"END")
+	h.observe(answer.String() + "END")
 	written := section(h.ask("Go on.").Checkpoint, "MODEL_NOTES")
 	wantIn(t, written, paraphrase, "Run 499 ", "more notes do not fit")
 	if n := tokens.Count(written); n > h.budget*6/10/4 {
