@@ -106,7 +106,7 @@ describe("model-written notes", () => {
     bare("compact", MAIN, "--undo");
     const undone = await say("After undoing it.");
     assertHides(undone, handover);
-    for (const text of ["[TYPED]", CRITICAL]) assertShows(undone, text);
+    assertExtends(undone, earlier);
   });
 
   test("the reflector cannot drop a critical note, and needs no Gateway", async () => {

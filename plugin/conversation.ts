@@ -311,10 +311,13 @@ export class Conversation {
     if (isFlush(this.#session.key)) throw new NoTranscript("a memory flush");
     let asked = false;
     let late = false;
+    let again = false;
     const planning = this.#sync.through(async (feed) => {
       if (late) return this.#sync.deliver(feed).then(() => undefined);
       asked = true;
-      const from = Math.max(locate(this.#last, turn.history), 0);
+      // A sidecar that refused the first call may need more than the last plan's tail.
+      const from = again ? 0 : Math.max(locate(this.#last, turn.history), 0);
+      again = true;
       const plan = await this.#ask(turn, this.#session, from, feed).finally(() => {
         asked = false;
       });
@@ -358,6 +361,7 @@ export class Conversation {
       budget: this.#budget.tokens,
       system,
       further,
+      partial: from > 0 && session === this.#session,
     };
     const plan = await this.#services.sidecar.call((service, options) => service.assemble(request, options));
     if (plan.rebuild && session === this.#session) void this.note();

@@ -45,7 +45,7 @@ func (s *Service) CommitTurn(ctx context.Context, req *pb.CommitTurnRequest) (*p
 func (s *Service) Assemble(ctx context.Context, req *pb.AssembleRequest) (*pb.AssembleResponse, error) {
 	turn := engine.Turn{
 		Host: s.host(req.GetHost()), Feed: feed(req.GetFeed()),
-		Prompt: req.GetPrompt(), Budget: int(req.GetBudget()), System: req.GetSystem(), Further: req.GetFurther(),
+		Prompt: req.GetPrompt(), Budget: int(req.GetBudget()), System: req.GetSystem(), Further: req.GetFurther(), Partial: req.GetPartial(),
 	}
 	for _, m := range req.GetView() {
 		turn.View = append(turn.View, engine.Shown{Role: m.GetRole(), Time: int64(m.GetTimestamp()), Text: m.GetText()})
@@ -103,7 +103,7 @@ func (s *Service) Delete(ctx context.Context, req *pb.DeleteRequest) (*pb.Delete
 }
 
 func coded(err error) error {
-	if errors.Is(err, engine.ErrCursor) {
+	if errors.Is(err, engine.ErrCursor) || errors.Is(err, engine.ErrPartial) {
 		return status.Error(codes.FailedPrecondition, err.Error())
 	}
 	return err

@@ -3,8 +3,10 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/secret"
@@ -15,6 +17,10 @@ import (
 // ErrBehind reports a turn whose newest messages have not been taken in, so
 // that their size is unknown. Nothing was planned.
 var ErrBehind = errors.New("the host shows messages that its transcript has not given yet")
+
+// ErrPartial reports a partial view that starts after the epoch's tail. The feed
+// was taken in; the caller asks again with all the host's messages.
+var ErrPartial = errors.New("the view starts after the epoch's tail")
 
 // Host is the Gateway's side of a call.
 type Host struct {
@@ -32,6 +38,7 @@ type Turn struct {
 	Budget  int    // in the provider's tokens, for the plan and System
 	System  string // what the plugin adds to the system prompt
 	Further bool   // the turn is under way and has outgrown its plan
+	Partial bool   // the host has messages before View
 }
 
 // A Plan is the checkpoint, then the view from Tail on with the blocks put in.
@@ -62,10 +69,15 @@ func (e *Engine) Assemble(ctx context.Context, ref Ref, t Turn) (plan Plan, err 
 	return plan, err
 }
 
+func isReal(m *graph.Message) bool { return m.Origin != chat.Noise }
+
 func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 	v := align(t.View, s.Graph.Messages)
 	if v.ahead && (t.Feed == nil || t.Feed.More) {
 		return Plan{}, ErrBehind
+	}
+	if t.Partial && s.epoch.Tail < v.first && slices.ContainsFunc(s.Graph.Messages[s.epoch.Tail:v.first], isReal) {
+		return Plan{}, ErrPartial
 	}
 	provider := ledger.Learn(t.Model, s.Graph.Messages[:v.end], s.turns)
 	system := 0

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"compressor/graph"
-	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/secret"
 	"compressor/internal/vault"
@@ -80,7 +78,7 @@ func (s *session) compact(ctx context.Context, c Compaction) (Compacted, error) 
 		r.Force, r.Budget = packer.OverBudget, min(r.Budget, before)
 	}
 	plan := s.Pack(s.epoch, r)
-	news := slices.ContainsFunc(s.Graph.Messages[min(s.epoch.At, r.End):], func(m *graph.Message) bool { return m.Origin != chat.Noise })
+	news := slices.ContainsFunc(s.Graph.Messages[min(s.epoch.At, r.End):], isReal)
 	out := s.outcome(plan, before, news || c.Focus != "" || c.Overflow)
 	if !out.Done {
 		return out, nil

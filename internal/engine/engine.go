@@ -136,7 +136,7 @@ func (e *Engine) with(ctx context.Context, ref Ref, fn func(*session) error) err
 				return err
 			}
 			err = fn(s)
-			if err != nil && !errors.Is(err, ErrCursor) && !errors.Is(err, ErrBehind) {
+			if err != nil && !errors.Is(err, ErrCursor) && !errors.Is(err, ErrBehind) && !errors.Is(err, ErrPartial) {
 				return err
 			}
 			if !ref.Ephemeral {

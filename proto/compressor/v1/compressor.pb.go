@@ -593,7 +593,10 @@ type AssembleRequest struct {
 	// What the plugin adds to the system prompt.
 	System string `protobuf:"bytes,7,opt,name=system,proto3" json:"system,omitempty"`
 	// A further call in a turn that has outgrown its plan.
-	Further       bool `protobuf:"varint,8,opt,name=further,proto3" json:"further,omitempty"`
+	Further bool `protobuf:"varint,8,opt,name=further,proto3" json:"further,omitempty"`
+	// The host has messages before the view. If the sidecar needs them, as after
+	// an undo, it takes in the feed and fails with FAILED_PRECONDITION.
+	Partial       bool `protobuf:"varint,9,opt,name=partial,proto3" json:"partial,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -680,6 +683,13 @@ func (x *AssembleRequest) GetSystem() string {
 func (x *AssembleRequest) GetFurther() bool {
 	if x != nil {
 		return x.Further
+	}
+	return false
+}
+
+func (x *AssembleRequest) GetPartial() bool {
+	if x != nil {
+		return x.Partial
 	}
 	return false
 }
@@ -1543,7 +1553,7 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x03now\x18\x01 \x01(\x01R\x03now\x12\x1b\n" +
 	"\ttime_zone\x18\x02 \x01(\tR\btimeZone\x12\x14\n" +
 	"\x05model\x18\x03 \x01(\tR\x05model\x12\x16\n" +
-	"\x06recall\x18\x04 \x01(\bR\x06recall\"\xa1\x02\n" +
+	"\x06recall\x18\x04 \x01(\bR\x06recall\"\xbb\x02\n" +
 	"\x0fAssembleRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
 	"\x04feed\x18\x02 \x01(\v2\x13.compressor.v1.FeedR\x04feed\x12'\n" +
@@ -1552,7 +1562,8 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x06prompt\x18\x05 \x01(\tR\x06prompt\x12\x16\n" +
 	"\x06budget\x18\x06 \x01(\x05R\x06budget\x12\x16\n" +
 	"\x06system\x18\a \x01(\tR\x06system\x12\x18\n" +
-	"\afurther\x18\b \x01(\bR\afurther\"\xc2\x01\n" +
+	"\afurther\x18\b \x01(\bR\afurther\x12\x18\n" +
+	"\apartial\x18\t \x01(\bR\apartial\"\xc2\x01\n" +
 	"\x10AssembleResponse\x12\x1e\n" +
 	"\n" +
 	"checkpoint\x18\x01 \x01(\tR\n" +
