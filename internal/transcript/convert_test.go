@@ -25,12 +25,13 @@ func TestForeignForms(t *testing.T) {
 		`{"type":"summary"}{"type":"file-history-snapshot"}`: `none of its 2 records ("file-history-snapshot", "summary")`,
 	} {
 		messages, err := Read(strings.NewReader(text))
-		got := fmt.Sprint(err)
+		var got strings.Builder
+		fmt.Fprint(&got, err)
 		for _, m := range messages {
-			got += fmt.Sprint(m.Text, " ", m.CallID, " ", m.Tool, fmt.Sprint(m.Calls), ";")
+			fmt.Fprint(&got, m.Text, " ", m.CallID, " ", m.Tool, fmt.Sprint(m.Calls), ";")
 		}
-		if !strings.Contains(strings.ReplaceAll(got, ";  [", ";["), want) {
-			t.Errorf("Read(%s) = %s, want %s", text, got, want)
+		if !strings.Contains(strings.ReplaceAll(got.String(), ";  [", ";["), want) {
+			t.Errorf("Read(%s) = %s, want %s", text, got.String(), want)
 		}
 	}
 }
