@@ -31,7 +31,7 @@ const (
 	Changed    Reason = "changed" // the owner changed what is remembered, or the recall tool went
 )
 
-// The planner's constants, chosen on the yardstick (docs/cost.md).
+// The planner's constants, chosen on the coding sessions of docs/cost.md.
 const (
 	// shortSession is the size up to which a session passes through untouched.
 	shortSession = 20_000

@@ -2,7 +2,7 @@
 
 export const RECALL_TOOL = "recall";
 
-/** Twelve of the host's tools measured 2,300 tokens. */
+/** Twelve of the host's tools take 2,300 tokens. */
 const TOKENS_PER_TOOL = 200;
 /** The share of the reserve kept free, so that neither the host's usage trigger nor its memory flush fires. */
 const MARGIN = 0.3;
