@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"compressor/graph"
@@ -39,6 +40,16 @@ type Turn struct {
 	System  string // what the plugin adds to the system prompt
 	Further bool   // the turn is under way and has outgrown its plan
 	Partial bool   // the host has messages before View
+}
+
+// systemTokens returns the size of System, and that of its last paragraph. Only
+// that is ours to bill: the rest is the host's memory section, which any engine sends.
+func (t Turn) systemTokens() (all, note int) {
+	if t.System == "" {
+		return 0, 0
+	}
+	last := t.System[max(strings.LastIndex(t.System, "\n\n"), 0):]
+	return tokens.Count(t.System) + chat.Framing, tokens.Count(last) + chat.Framing
 }
 
 // A Plan is the checkpoint, then the view from Tail on with the blocks put in.
@@ -80,10 +91,7 @@ func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 		return Plan{}, ErrPartial
 	}
 	provider := ledger.Learn(t.Model, s.Graph.Messages[:v.end], s.turns)
-	system := 0
-	if t.System != "" {
-		system = tokens.Count(t.System) + chat.Framing
-	}
+	system, note := t.systemTokens()
 	budget := int(float64(t.Budget) / provider.Scale)
 	if len(t.View) == 0 {
 		// Whatever the graph holds is this turn's own, or was cleared by the host.
@@ -92,7 +100,7 @@ func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 			pins = s.Pack(packer.Epoch{}, packer.Request{Budget: budget - system, Now: t.Now})
 		}
 		plan := Plan{Checkpoint: pins.Checkpoint, Tokens: pins.Size + system}
-		return plan, s.adopt(ctx, packer.Plan{}, ledger.Turn{Time: t.Now.UnixMilli(), Tokens: plan.Tokens, Budget: budget})
+		return plan, s.adopt(ctx, packer.Plan{}, ledger.Turn{Time: t.Now.UnixMilli(), Tokens: pins.Size + note, Budget: budget})
 	}
 
 	r := s.withoutForgotten(packer.Request{
@@ -106,7 +114,7 @@ func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 		packed = s.Pack(s.epoch, r)
 	}
 	seen := s.seen
-	if err := s.adopt(ctx, packed, ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + system, Budget: budget}); err != nil {
+	if err := s.adopt(ctx, packed, ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + note, Budget: budget}); err != nil {
 		return Plan{}, err
 	}
 	if t.Further && packed.Rebuild == "" {

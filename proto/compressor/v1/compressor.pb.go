@@ -590,7 +590,8 @@ type AssembleRequest struct {
 	Prompt string `protobuf:"bytes,5,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	// Tokens for the plan and `system` together. 0 or less leaves room for nothing.
 	Budget int32 `protobuf:"varint,6,opt,name=budget,proto3" json:"budget,omitempty"`
-	// What the plugin adds to the system prompt.
+	// What the plugin adds to the system prompt: the host's memory section, then
+	// our note as the last paragraph.
 	System string `protobuf:"bytes,7,opt,name=system,proto3" json:"system,omitempty"`
 	// A further call in a turn that has outgrown its plan.
 	Further bool `protobuf:"varint,8,opt,name=further,proto3" json:"further,omitempty"`

@@ -339,7 +339,8 @@ export type AssembleRequest = Message<"compressor.v1.AssembleRequest"> & {
   budget: number;
 
   /**
-   * What the plugin adds to the system prompt.
+   * What the plugin adds to the system prompt: the host's memory section, then
+   * our note as the last paragraph.
    *
    * @generated from field: string system = 7;
    */
