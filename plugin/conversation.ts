@@ -117,6 +117,8 @@ export class Conversation {
   readonly #results = new Queue();
   #model = "";
   #last?: Anchored;
+  /** The last checkpoint, which the sidecar need not send again. */
+  #checkpoint?: { id: string; text: string };
   #overflowed = false;
   /** The last turn had the recall tool, as it does by default. */
   #hasRecall = true;
@@ -352,6 +354,7 @@ export class Conversation {
     }));
     const { prompt, system } = turn;
     const further = turn.answer !== undefined;
+    const known = this.#checkpoint;
     const request = {
       session,
       feed,
@@ -361,9 +364,12 @@ export class Conversation {
       budget: this.#budget.tokens,
       system,
       further,
+      knownCheckpoint: known?.id,
       partial: from > 0 && session === this.#session,
     };
     const plan = await this.#services.sidecar.call((service, options) => service.assemble(request, options));
+    if (plan.checkpointId && plan.checkpointId === known?.id) plan.checkpoint = known.text;
+    this.#checkpoint = { id: plan.checkpointId, text: plan.checkpoint };
     if (plan.rebuild && session === this.#session) void this.note();
     return shift(plan, from);
   }

@@ -113,6 +113,8 @@ func Serve(ctx context.Context, service compressorv1.CompressorServiceServer, co
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			server = grpc.NewServer(append(options,
 				grpc.MaxRecvMsgSize(maxMessageBytes), grpc.WaitForHandlers(true),
+				// A fixed window spares each call the ping that sizes it, and workers keep their grown stacks.
+				grpc.StaticConnWindowSize(1<<24), grpc.StaticStreamWindowSize(1<<22), grpc.NumStreamWorkers(2),
 				grpc.UnaryInterceptor(g.unary), grpc.StreamInterceptor(g.stream))...)
 			context.AfterFunc(ctx, func() {
 				defer time.AfterFunc(drainTime, server.Stop).Stop()

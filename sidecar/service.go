@@ -6,7 +6,9 @@ package sidecar
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 	_ "time/tzdata" // the user's zone, also where the system has no table of zones
@@ -54,6 +56,10 @@ func (s *Service) Assemble(ctx context.Context, req *pb.AssembleRequest) (*pb.As
 	res := &pb.AssembleResponse{
 		Checkpoint: plan.Checkpoint, Tail: uint32(plan.Tail), Thinking: uint32(plan.Thinking),
 		Tokens: int32(plan.Tokens), Rebuild: string(plan.Rebuild),
+	}
+	res.CheckpointId = fmt.Sprintf("%x", sha256.Sum256([]byte(plan.Checkpoint)))
+	if res.GetCheckpointId() == req.GetKnownCheckpoint() { // sending it is a tenth of a warm turn
+		res.Checkpoint = ""
 	}
 	for _, b := range plan.Blocks {
 		res.Blocks = append(res.Blocks, &pb.Block{Before: uint32(b.Before), Text: b.Text})

@@ -597,9 +597,11 @@ type AssembleRequest struct {
 	Further bool `protobuf:"varint,8,opt,name=further,proto3" json:"further,omitempty"`
 	// The host has messages before the view. If the sidecar needs them, as after
 	// an undo, it takes in the feed and fails with FAILED_PRECONDITION.
-	Partial       bool `protobuf:"varint,9,opt,name=partial,proto3" json:"partial,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Partial bool `protobuf:"varint,9,opt,name=partial,proto3" json:"partial,omitempty"`
+	// The checkpoint_id of an earlier answer whose checkpoint the plugin still has.
+	KnownCheckpoint string `protobuf:"bytes,10,opt,name=known_checkpoint,json=knownCheckpoint,proto3" json:"known_checkpoint,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *AssembleRequest) Reset() {
@@ -695,6 +697,13 @@ func (x *AssembleRequest) GetPartial() bool {
 	return false
 }
 
+func (x *AssembleRequest) GetKnownCheckpoint() string {
+	if x != nil {
+		return x.KnownCheckpoint
+	}
+	return ""
+}
+
 // AssembleResponse is the plan: the checkpoint, then view[tail:] with the
 // blocks put in.
 type AssembleResponse struct {
@@ -709,7 +718,9 @@ type AssembleResponse struct {
 	// The size of it all, `system` included.
 	Tokens int32 `protobuf:"varint,5,opt,name=tokens,proto3" json:"tokens,omitempty"`
 	// Why this call rebuilt, or empty.
-	Rebuild       string `protobuf:"bytes,6,opt,name=rebuild,proto3" json:"rebuild,omitempty"`
+	Rebuild string `protobuf:"bytes,6,opt,name=rebuild,proto3" json:"rebuild,omitempty"`
+	// Names the checkpoint, which is left out if the request knew this name.
+	CheckpointId  string `protobuf:"bytes,7,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -782,6 +793,13 @@ func (x *AssembleResponse) GetTokens() int32 {
 func (x *AssembleResponse) GetRebuild() string {
 	if x != nil {
 		return x.Rebuild
+	}
+	return ""
+}
+
+func (x *AssembleResponse) GetCheckpointId() string {
+	if x != nil {
+		return x.CheckpointId
 	}
 	return ""
 }
@@ -1554,7 +1572,7 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x03now\x18\x01 \x01(\x01R\x03now\x12\x1b\n" +
 	"\ttime_zone\x18\x02 \x01(\tR\btimeZone\x12\x14\n" +
 	"\x05model\x18\x03 \x01(\tR\x05model\x12\x16\n" +
-	"\x06recall\x18\x04 \x01(\bR\x06recall\"\xbb\x02\n" +
+	"\x06recall\x18\x04 \x01(\bR\x06recall\"\xe6\x02\n" +
 	"\x0fAssembleRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
 	"\x04feed\x18\x02 \x01(\v2\x13.compressor.v1.FeedR\x04feed\x12'\n" +
@@ -1564,7 +1582,9 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x06budget\x18\x06 \x01(\x05R\x06budget\x12\x16\n" +
 	"\x06system\x18\a \x01(\tR\x06system\x12\x18\n" +
 	"\afurther\x18\b \x01(\bR\afurther\x12\x18\n" +
-	"\apartial\x18\t \x01(\bR\apartial\"\xc2\x01\n" +
+	"\apartial\x18\t \x01(\bR\apartial\x12)\n" +
+	"\x10known_checkpoint\x18\n" +
+	" \x01(\tR\x0fknownCheckpoint\"\xe7\x01\n" +
 	"\x10AssembleResponse\x12\x1e\n" +
 	"\n" +
 	"checkpoint\x18\x01 \x01(\tR\n" +
@@ -1573,7 +1593,8 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\bthinking\x18\x03 \x01(\rR\bthinking\x12,\n" +
 	"\x06blocks\x18\x04 \x03(\v2\x14.compressor.v1.BlockR\x06blocks\x12\x16\n" +
 	"\x06tokens\x18\x05 \x01(\x05R\x06tokens\x12\x18\n" +
-	"\arebuild\x18\x06 \x01(\tR\arebuild\"3\n" +
+	"\arebuild\x18\x06 \x01(\tR\arebuild\x12#\n" +
+	"\rcheckpoint_id\x18\a \x01(\tR\fcheckpointId\"3\n" +
 	"\x05Block\x12\x16\n" +
 	"\x06before\x18\x01 \x01(\rR\x06before\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\"\xde\x01\n" +
