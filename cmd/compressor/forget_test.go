@@ -58,14 +58,14 @@ func TestForgetShowsAsksAndRemoves(t *testing.T) {
 		{"forget main --phrase= --yes", "", exitUsage, "blank"},
 		{"forget --since 03/02/2025", "", exitUsage, "write a day as"},
 		{"forget --since 2025-03-03 --until 2025-03-02", "", exitUsage, "--since is after --until"},
-		{"forget nobody --yes", "", exitFault, "no such session"},
+		{"forget nobody --yes", "", exitFault, "cannot find the session"},
 		{"forget main", "", exitFault, "nothing was forgotten"},
 		{"forget main", "no\n", exitFault, "messages: 3, originals: 1, pins: 0\n    the first begins \"Day 1 at Quokka Lane.\"\n" + otherCopies},
 		{"forget main --since 2025-03-02 --until 2025-03-02", " Y\r\n", exitOK, "Forgotten:\n  \"agent:main:main\"  messages: 1, originals: 0"},
 		{"forget --phrase QUOKKA --yes --json", "", exitOK, `"messages": 2`},
 		{"forget --phrase quokka --yes", "", exitOK, "nothing that is stored matches"},
 		{"forget other --yes", "", exitOK, "messages: 3, originals: 1, pins: 0\n" + otherCopies},
-		{"forget other --yes", "", exitFault, "no such session"},
+		{"forget other --yes", "", exitFault, "cannot find the session"},
 	} {
 		status, stdout, stderr := execute(t, step.stdin, strings.Fields(step.args)...)
 		if status != step.status || !strings.Contains(stdout+stderr, step.want) {

@@ -125,7 +125,7 @@ func TestLookingChangesNothing(t *testing.T) {
 		{"sessions --over 100 --json", exitOK, "[]"},
 		{"status", exitOK, "fixed prompt"},
 		{"status 9f --json", exitOK, `"topic": "Never push`},
-		{"status nobody", exitFault, "no such session"},
+		{"status nobody", exitFault, "cannot find the session"},
 		{"explain main", exitOK, "why: a standing instruction that nobody has lifted\n    * Rule: \"Never push"},
 		{"explain main --json --ask staging", exitOK, `"source": 5`},
 		{"search main staging port", exitOK, `#5 user: The staging port is 6379. \u001b[2J`},

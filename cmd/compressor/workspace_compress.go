@@ -60,7 +60,7 @@ func newCompress() *cobra.Command {
 				*workspace.Plan
 				Written bool   `json:"written"`
 				Diff    string `json:"diff,omitempty"`
-			}{plan, write, diff.String()}, diff.String()+planText(plan, write))
+			}{plan, write, diff.String()}, diff.String()+planText(w, plan, write))
 		},
 	}
 	cmd.Flags().BoolVar(&write, "write", false, "change the files")
@@ -68,7 +68,7 @@ func newCompress() *cobra.Command {
 	return cmd
 }
 
-func planText(p *workspace.Plan, written bool) string {
+func planText(w *workspace.Workspace, p *workspace.Plan, written bool) string {
 	var b strings.Builder
 	if len(p.Rewrites) > 0 && !written {
 		b.WriteString("\n")
@@ -87,7 +87,7 @@ func planText(p *workspace.Plan, written bool) string {
 	}
 	fmt.Fprintf(&b, "%s, in %s.\n", savingText(p.Before, p.After), filesText(len(p.Rewrites)))
 	if written {
-		return b.String() + "Written. To undo it: compressor workspace restore\n"
+		return b.String() + "Written. To undo it: " + w.Command("restore") + "\n"
 	}
 	return b.String() + "Nothing was written. To apply it, add --write.\n"
 }

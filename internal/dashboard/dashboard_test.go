@@ -82,7 +82,7 @@ func TestPages(t *testing.T) {
 		{"source?id=s%261&handle=2", 200, []string{"page=2"}},
 		{"source?id=s%261&handle=2&page=2", 200, []string{"page 2 of 2", "</div>\n</main>"}},
 		{"doctor", 200, []string{"needs mending", escaped, "Mend it."}},
-		{"session?id=%3Cimg%3E", 404, []string{"no such session"}},
+		{"session?id=%3Cimg%3E", 404, []string{"cannot find the session"}},
 		{"session?id=hidden", 404, nil},
 		{"source?id=hidden&handle=1", 404, nil},
 	} {

@@ -18,7 +18,7 @@ func BenchmarkCompact(b *testing.B) {
 		n := len(feed.Entries)
 		feed.Entries = append(feed.Entries, engine.Entry{ID: fmt.Sprint(n), JSON: fmt.Sprintf(`{"role":%q,"timestamp":%d,%s}`, role, n+1, fields)})
 	}
-	for turn := range 150 {
+	for turn := range 155 {
 		var file strings.Builder
 		for line := range 100 {
 			fmt.Fprintf(&file, `\tresult%d := store%d.loadRecord(ctx, key%d)\n`, line, turn, line*turn)

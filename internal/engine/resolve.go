@@ -14,7 +14,7 @@ import (
 )
 
 // ErrNoSession reports a name that fits no stored session, or several.
-var ErrNoSession = errors.New("no such session")
+var ErrNoSession = errors.New("cannot find the session")
 
 // A stored is a session that has a head on the disk.
 type stored struct {

@@ -82,7 +82,7 @@ func (w *Workspace) Audit(now time.Time) Audit {
 	parallel.For(len(entries), func(i int) { entries[i] = markdown.Entries(w.Files[i].text) })
 	a.idle(w.Files, entries, now)
 	a.repeats(w.Files, entries)
-	a.compressible(w.Compress(nil))
+	a.compressible(w.Compress(nil), w.Command("compress"))
 	return a
 }
 
@@ -196,8 +196,8 @@ func (a *Audit) repeats(files []File, entries [][]markdown.Entry) {
 	}
 }
 
-func (a *Audit) compressible(p *Plan) {
-	f := Finding{Kind: "compressible", Detail: "repeats, filler or costly formatting", Remedy: "run: compressor workspace compress", Saves: p.Before - p.After}
+func (a *Audit) compressible(p *Plan, command string) {
+	f := Finding{Kind: "compressible", Detail: "repeats, filler or costly formatting", Remedy: "run: " + command, Saves: p.Before - p.After}
 	for _, r := range p.Rewrites {
 		f.Paths = append(f.Paths, r.Path)
 		if r.kind == Bootstrap && slices.ContainsFunc(a.Files, func(c Cost) bool { return c.Path == r.Path && c.CutChars == 0 }) {

@@ -55,6 +55,11 @@ type Workspace struct {
 	Files  []File // the bootstrap files first, in the host's order
 }
 
+// Command returns the command line that does something to this workspace and no other.
+func (w *Workspace) Command(verb string) string {
+	return "compressor workspace " + verb + " '" + strings.ReplaceAll(w.Dir, "'", `'\''`) + "'"
+}
+
 // A File is one Markdown file.
 type File struct {
 	Path   string `json:"path"` // within the workspace, with forward slashes

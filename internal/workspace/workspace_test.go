@@ -178,3 +178,10 @@ func TestDigests(t *testing.T) {
 		t.Errorf("the long digest is\n%s", all)
 	}
 }
+
+func TestACommandNamesItsFolderAsText(t *testing.T) {
+	w := Workspace{Dir: "/home/o'neil/$(notes)"}
+	if got, want := w.Command("restore"), `compressor workspace restore '/home/o'\''neil/$(notes)'`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
