@@ -116,23 +116,27 @@ func (c *checkpoint) hotPaths() []hotItem {
 	return items
 }
 
-// topic quotes the words that best stand for the gist's newest episode.
+// topic quotes the words that best stand for the gist's newest episode that has a subject.
 func (c *checkpoint) topic() (hotItem, bool) {
-	const longest = 120 // bytes
+	const episodes, fewestTerms, longest = 4, 4, 120 // longest is in bytes
 	rows := c.Index.Gist.Rows[:c.Index.Gist.RowOf(c.End)]
-	if len(rows) == 0 {
-		return hotItem{}, false
+	for _, row := range slices.Backward(rows[max(len(rows)-episodes, 0):]) {
+		n, ok := c.Index.Typical(row)
+		if !ok {
+			continue
+		}
+		at, span := c.Index.Span(n)
+		if len(span.Terms) < fewestTerms {
+			continue
+		}
+		open := func(i int) bool { return c.g.Nodes[i].Message == at }
+		if len(c.g.Into(at)) > 0 || slices.ContainsFunc(c.g.OfKind(extract.OpenItem), open) { // done with, untrue, or listed as open
+			break
+		}
+		text := inline(c.g.Messages[at].Text[span.Start:span.End], longest)
+		return hotItem{"* Active Topic: " + text + c.source(at) + "\n", utf8.RuneCountInString(text), graph.NoNode}, true
 	}
-	n, ok := c.Index.Typical(rows[len(rows)-1])
-	if !ok {
-		return hotItem{}, false
-	}
-	at, span := c.Index.Span(n)
-	if len(c.g.Into(at)) > 0 { // it is done with, or no longer true
-		return hotItem{}, false
-	}
-	text := inline(c.g.Messages[at].Text[span.Start:span.End], longest)
-	return hotItem{"* Active Topic: " + text + c.source(at) + "\n", utf8.RuneCountInString(text), graph.NoNode}, true
+	return hotItem{}, false
 }
 
 // addNotes lists the nodes in force that are not in view yet.
