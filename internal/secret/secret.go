@@ -1,7 +1,7 @@
 // Package secret masks credentials in text before it is stored.
 //
 // [Mask] knows a credential by its shape (keys.go) or by the name that it is
-// given (values.go). It reads the text word by word and looks closer only at
+// given (values.go, commands.go). It reads the text word by word and looks closer only at
 // long words and telling names. Hashes, identifiers and source code stay.
 package secret
 
@@ -72,6 +72,8 @@ func (m *masker) after(word string, i int) {
 	default:
 		if kind := kindOf(word); kind != harmless {
 			m.value(word, kind, i)
+		} else {
+			m.command(word, i)
 		}
 	}
 }
