@@ -157,6 +157,26 @@ func (g *Graph) Refresh(at int, c chat.Message) {
 	}
 }
 
+// NextPrompt returns the first message in the user's role after at, or limit
+// if there is none before that.
+func (g *Graph) NextPrompt(at, limit int) int {
+	next := at + 1
+	for next < limit && g.Messages[next].Role != chat.User {
+		next++
+	}
+	return next
+}
+
+// LastPrompt returns the last message in the user's role before end, or limit
+// if there is none after that.
+func (g *Graph) LastPrompt(end, limit int) int {
+	at := end - 1
+	for at > limit && g.Messages[at].Role != chat.User {
+		at--
+	}
+	return max(at, limit)
+}
+
 // OfKind returns the indexes of the nodes of a kind, ended ones too, oldest
 // first. The caller must not change them.
 func (g *Graph) OfKind(kind extract.Kind) []int { return g.byKind[kind] }

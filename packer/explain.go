@@ -86,24 +86,14 @@ func (s *Session) Explain(e Epoch, r Request) Explanation {
 		}
 	}
 	if r.Prompt == "" {
-		last := r.End - 1
-		for last > e.Tail && p.g.Messages[last].Role != chat.User {
-			last--
-		}
-		p = p.before(min(max(last, e.Tail), r.End))
+		p = p.before(min(p.g.LastPrompt(r.End, e.Tail), r.End))
 	}
 	x.Missed = append(x.Missed, p.missedSpans(e)...)
 	return x
 }
 
 // Whole quotes a message with its calls.
-func (q Quoter) Whole(at int) string {
-	parts := []string{q.Graph.Messages[at].Text}
-	for _, call := range q.Graph.Messages[at].Calls {
-		parts = append(parts, "call "+call.Name+" "+call.Args)
-	}
-	return q.Quote(at, strings.Join(parts, "\n"))
-}
+func (q Quoter) Whole(at int) string { return q.Quote(at, q.Graph.Messages[at].WithCalls()) }
 
 // before returns the call that packed the history before a message, which was its prompt.
 func (p *pack) before(at int) *pack {

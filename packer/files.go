@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"compressor/graph"
-	"compressor/internal/chat"
 	"compressor/internal/rank"
 	"compressor/internal/tools"
 )
@@ -157,10 +156,7 @@ func (p *pack) filesOfOlderWork(e Epoch, hits []rank.Hit, room *purse) string {
 		if at >= e.Tail || !p.g.Messages[at].Origin.Person() {
 			continue
 		}
-		end := at + 1
-		for end < e.Tail && p.g.Messages[end].Role != chat.User {
-			end++
-		}
+		end := p.g.NextPrompt(at, e.Tail)
 		changed := slices.DeleteFunc(slices.Clone(p.g.Steps(at, end)), func(s graph.Step) bool { return !changes(s) })
 		files = append(files, p.recentPaths(changed, mostFiles)...)
 	}

@@ -31,10 +31,7 @@ func (c *checkpoint) newTimeline() *timeline { return &timeline{checkpoint: c, e
 // open lists the session's first exchanges, which say what it is for and often how to behave in it.
 func (t *timeline) open(room *purse) {
 	for t.start < t.end {
-		end := t.start + 1
-		for end < t.end && t.g.Messages[end].Role != chat.User {
-			end++
-		}
+		end := t.g.NextPrompt(t.start, t.end)
 		if !t.list(&t.opening, t.start, end, room) {
 			return
 		}
@@ -45,10 +42,7 @@ func (t *timeline) open(room *purse) {
 // add lists further exchanges from the newest back, until one does not fit.
 func (t *timeline) add(room *purse) {
 	for t.end > t.start {
-		prompt := t.end - 1
-		for prompt > t.start && t.g.Messages[prompt].Role != chat.User {
-			prompt--
-		}
+		prompt := t.g.LastPrompt(t.end, t.start)
 		if !t.list(&t.asked, prompt, t.end, room) {
 			return
 		}

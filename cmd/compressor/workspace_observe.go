@@ -1,10 +1,7 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +15,6 @@ import (
 	"compressor/internal/daily"
 	"compressor/internal/engine"
 	"compressor/internal/parallel"
-	"compressor/internal/settings"
 	"compressor/internal/tokens"
 )
 
@@ -65,7 +61,7 @@ func newObserve() *cobra.Command {
 				notes = append(notes, daily.Story(g, 0, len(g.Messages), time.Now().In(agent.Zone))...)
 			}
 			if len(names) == 0 {
-				err = privateChats(cmd.Context(), agent.ID, take)
+				err = withEngine(cmd, func(e *engine.Engine) error { return e.PrivateChats(cmd.Context(), agent.ID, take) })
 			}
 			for _, name := range names {
 				messages, err := readTranscript(cmd, name)
@@ -107,16 +103,6 @@ func graphOf(messages []chat.Message) *graph.Graph {
 		g.Append(m)
 	}
 	return g
-}
-
-// privateChats calls take on each of an agent's stored sessions in which nobody but the owner spoke.
-func privateChats(ctx context.Context, agent string, take func(*graph.Graph)) error {
-	cfg, err := settings.Load()
-	if err != nil {
-		return err
-	}
-	e := engine.New(cfg, slog.New(slog.DiscardHandler))
-	return errors.Join(e.PrivateChats(ctx, agent, take), e.Close())
 }
 
 func observationText(dir string, o observation) string {

@@ -4,6 +4,8 @@
 // wrapped around it, and says who really spoke, since the role alone does not.
 package chat
 
+import "strings"
+
 // Role is a message's place in the exchange with the model.
 type Role uint8
 
@@ -88,6 +90,15 @@ type Message struct {
 
 	Model string // "provider/model" of an assistant message
 	Usage Usage
+}
+
+// WithCalls returns the message's text, and then each of its calls on a line.
+func (m *Message) WithCalls() string {
+	lines := []string{m.Text}
+	for _, call := range m.Calls {
+		lines = append(lines, "call "+call.Name+" "+call.Args)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // A Call is an assistant's use of a tool.

@@ -102,17 +102,14 @@ func (s *session) open(ctx context.Context, l Lookup) (string, error) {
 		}
 	} else if n, err := strconv.Atoi(handle[1:]); err == nil && n >= 1 && n <= len(s.Graph.Messages) {
 		m, q := s.Graph.Messages[n-1], packer.Quoter{Graph: s.Graph, Zone: l.Now.Location()}
-		parts := []string{m.Text}
 		if m.Forgotten && m.Origin == chat.Noise {
 			return handle + " was forgotten at the user's wish.", nil
 		}
-		for _, call := range m.Calls {
-			parts = append(parts, "call "+call.Name+" "+call.Args)
-		}
+		text := m.WithCalls()
 		if m.Images > 0 {
-			parts = append(parts, fmt.Sprintf("(images, not kept: %d)", m.Images))
+			text += fmt.Sprintf("\n(images, not kept: %d)", m.Images)
 		}
-		return page(fmt.Sprintf("%s %s, %s", handle, q.Who(n-1), q.Day(n-1)), strings.Join(parts, "\n"), l), nil
+		return page(fmt.Sprintf("%s %s, %s", handle, q.Who(n-1), q.Day(n-1)), text, l), nil
 	}
 	return fmt.Sprintf("This session has no %q. A handle looks like #38 or #r3fa9c107.", l.Handle), nil
 }
