@@ -19,7 +19,7 @@ import (
 
 	"github.com/viterin/vek/vek32"
 
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 const (
@@ -39,7 +39,7 @@ type Vector []float32
 func NewVector() Vector { return make(Vector, dims) }
 
 // Add adds a term. The hash also picks its sign, so that collisions cancel out.
-func (v Vector) Add(t terms.Term, weight float32) {
+func (v Vector) Add(t text.Term, weight float32) {
 	if t&(1<<31) != 0 {
 		weight = -weight
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
-func vector(text string) Vector {
+func vector(s string) Vector {
 	v := NewVector()
-	for _, t := range terms.Of(text) {
+	for _, t := range text.Terms(s) {
 		v.Add(t, 1)
 	}
 	return v

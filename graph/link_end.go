@@ -6,8 +6,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/extract"
-	"compressor/internal/sentence"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // This file ends rules and open items. A rule that is lifted by mistake is
@@ -59,15 +58,15 @@ func (g *Graph) overrule(r remark) {
 	if r.Task || topic.Language == "" && len(topic.Rejected) == 0 && !topic.Changes {
 		return
 	}
-	besidesLanguage := func(text, language string) []terms.Term {
-		return extract.TopicOf(strings.Replace(text, language, " ", 1)).Subject
+	besidesLanguage := func(s, language string) []text.Term {
+		return extract.TopicOf(strings.Replace(s, language, " ", 1)).Subject
 	}
 	for i, n := range g.live(extract.Rule, r.at, nodeReach) {
 		if !g.mayEnd(r.at, n) || g.mentions(n, topic.Subject) < max(1, len(topic.Subject)/2) {
 			continue
 		}
 		old := extract.TopicOf(g.Quote(n))
-		chosen := slices.DeleteFunc(slices.Clone(old.Subject), func(t terms.Term) bool { return slices.Contains(old.Rejected, t) })
+		chosen := slices.DeleteFunc(slices.Clone(old.Subject), func(t text.Term) bool { return slices.Contains(old.Rejected, t) })
 		// "Answer in German", then "answer in English".
 		language := old.Language != "" && topic.Language != "" && !old.Forbids && !topic.Forbids &&
 			slices.Equal(besidesLanguage(g.Quote(n), old.Language), besidesLanguage(words, topic.Language))
@@ -163,9 +162,9 @@ func (g *Graph) bestItem(r remark, topic extract.Topic) int {
 // answer resolves the plain requests that the final answer at deals with. One
 // that only asks back or gives up leaves the newest of them open.
 func (g *Graph) answer(at int) {
-	text := g.Messages[at].Text
+	s := g.Messages[at].Text
 	r := remark{at: at}
-	for start, end := range sentence.All(sentence.Clip(text, 400)) {
+	for start, end := range text.Sentences(text.Clip(s, 400)) {
 		r.Start, r.End = start, end
 		break
 	}

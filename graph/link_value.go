@@ -5,8 +5,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/extract"
-	"compressor/internal/sentence"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // This file ties a changed value to its correction. An edge too many costs a
@@ -93,7 +92,7 @@ func renames(now, old extract.Topic) bool {
 }
 
 // updateMessage is update for a sentence that made no node, or that is a rule.
-func (g *Graph) updateMessage(r remark, subject []terms.Term, need int, differs func(string) bool) bool {
+func (g *Graph) updateMessage(r remark, subject []text.Term, need int, differs func(string) bool) bool {
 	spans := messageReach
 	for at := r.at - 1; at >= max(0, r.at-messageReach); at-- {
 		if !g.sameAuthor(r.at, at) {
@@ -107,9 +106,9 @@ func (g *Graph) updateMessage(r remark, subject []terms.Term, need int, differs 
 			if shared(subject, span.Terms) < need {
 				continue
 			}
-			text := m.Text[span.Start:span.End]
-			for start, end := range sentence.All(text) {
-				if differs(text[start:end]) {
+			s := m.Text[span.Start:span.End]
+			for start, end := range text.Sentences(s) {
+				if differs(s[start:end]) {
 					g.supersedeMessage(r, at)
 					return true
 				}
@@ -152,7 +151,7 @@ func (g *Graph) correct(r remark, topic extract.Topic) {
 // correctEcho supersedes the answers that repeated a value of the corrected message.
 func (g *Graph) correctEcho(r remark, corrected int) {
 	const longest = 2000 // bytes of a message that are searched for values
-	valuesOf := func(at int) []string { return extract.TopicOf(sentence.Clip(g.Messages[at].Text, longest)).Values }
+	valuesOf := func(at int) []string { return extract.TopicOf(text.Clip(g.Messages[at].Text, longest)).Values }
 	old := valuesOf(corrected)
 	for at := corrected + 1; at < r.at && len(old) > 0 && !g.Messages[at].Origin.Person(); at++ {
 		if g.Messages[at].Origin == chat.Model && shared(old, valuesOf(at)) > 0 {
@@ -167,7 +166,7 @@ func (g *Graph) supersedeMessage(r remark, to int) {
 
 // mentions returns an upper bound on how many terms of subject n holds. It
 // reads the spans' terms, and so spares most nodes the work of TopicOf.
-func (g *Graph) mentions(n Node, subject []terms.Term) int {
+func (g *Graph) mentions(n Node, subject []text.Term) int {
 	spans := g.Messages[n.Message].Spans
 	first, _ := slices.BinarySearchFunc(spans, n.Start+1, func(s Span, at int) int { return int(s.End) - at })
 	count := 0

@@ -16,7 +16,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/db"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 const termSize = 4
@@ -71,11 +71,11 @@ func decode(body []byte, spans string) (*Message, error) {
 		*s = r.take(r.upTo(len(r.rest)))
 	}
 
-	all := make([]terms.Term, 0, len(spans)/termSize)
+	all := make([]text.Term, 0, len(spans)/termSize)
 	for r.rest = spans; r.rest != "" && !r.failed; {
 		start, end, first := r.upTo(len(m.Text)), r.upTo(len(m.Text)), len(all)
 		for packed := r.take(termSize * r.upTo(len(r.rest))); packed != ""; packed = packed[termSize:] {
-			all = append(all, terms.Term(binary.LittleEndian.Uint32([]byte(packed[:termSize]))))
+			all = append(all, text.Term(binary.LittleEndian.Uint32([]byte(packed[:termSize]))))
 		}
 		r.failed = r.failed || start > end
 		m.Spans = append(m.Spans, Span{Start: int32(start), End: int32(end), Terms: all[first:len(all):len(all)]})

@@ -7,8 +7,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/extract"
 	"compressor/internal/secret"
-	"compressor/internal/sentence"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 const (
@@ -21,8 +20,8 @@ const (
 // A Span is the unit that is ranked and quoted: a short message, or a few
 // sentences or lines of a long one.
 type Span struct {
-	Start, End int32        // offsets into the message's text
-	Terms      []terms.Term // sorted, each once
+	Start, End int32       // offsets into the message's text
+	Terms      []text.Term // sorted, each once
 }
 
 // Analyze masks a message's secrets and finds its spans and statements. Tool
@@ -46,27 +45,27 @@ func IsShort(text string) bool {
 	return len(text) <= Short || len(text) <= Short*utf8.UTFMax && utf8.RuneCountInString(text) <= Short
 }
 
-func cut(text string) []Span {
+func cut(content string) []Span {
 	limit := spanBytes
-	if IsShort(text) {
-		limit = len(text)
+	if IsShort(content) {
+		limit = len(content)
 	}
 	var spans []Span
-	for start, end := range sentence.All(text) {
+	for start, end := range text.Sentences(content) {
 		if n := len(spans) - 1; n >= 0 && end-int(spans[n].Start) <= limit {
 			spans[n].End = int32(end)
 			continue
 		}
 		for end-start > 2*limit { // a sentence without end, such as minified code
-			size := max(len(sentence.Clip(text[start:end], limit)), 1)
+			size := max(len(text.Clip(content[start:end], limit)), 1)
 			spans = append(spans, Span{Start: int32(start), End: int32(start + size)})
 			start += size
 		}
 		spans = append(spans, Span{Start: int32(start), End: int32(end)})
 	}
-	var found []terms.Term
+	var found []text.Term
 	for i, s := range spans {
-		found = terms.Append(found[:0], text[s.Start:s.End])
+		found = text.AppendTerms(found[:0], content[s.Start:s.End])
 		slices.Sort(found)
 		spans[i].Terms = slices.Clone(slices.Compact(found))
 	}

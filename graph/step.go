@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"compressor/internal/chat"
-	"compressor/internal/tools"
 )
 
 // NoResult marks a step whose call was never answered.
@@ -15,7 +14,7 @@ const NoResult = -1
 // A Step is one thing that the agent did with a tool. It joins the message
 // that called, the message that answered, and the file that was touched.
 type Step struct {
-	tools.Action
+	chat.Action
 	Call, Result int // messages
 	Failed       bool
 }
@@ -31,9 +30,9 @@ type steps struct {
 func (s *steps) add(at int, m *Message) {
 	for _, call := range m.Calls {
 		delete(s.waiting, call.ID) // some providers use an id again
-		for _, action := range tools.Of(call.Name, call.Args) {
+		for _, action := range chat.ActionsOf(call.Name, call.Args) {
 			s.waiting[call.ID] = append(s.waiting[call.ID], len(s.all))
-			if action.Path != "" && action.Op != tools.Search {
+			if action.Path != "" && action.Op != chat.Search {
 				s.byPath[action.Path] = append(s.byPath[action.Path], len(s.all))
 			}
 			s.all = append(s.all, Step{Action: action, Call: at, Result: NoResult})
@@ -43,7 +42,7 @@ func (s *steps) add(at int, m *Message) {
 		s.byResult[at] = answered[0]
 		for _, i := range answered {
 			s.all[i].Result = at
-			s.all[i].Failed = m.Failed || s.all[i].Op == tools.Run && tools.Failed(m.Text)
+			s.all[i].Failed = m.Failed || s.all[i].Op == chat.Run && chat.CommandFailed(m.Text)
 		}
 		delete(s.waiting, m.CallID)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // The lines that frame the pack's messages. chat.Parse knows them too.
@@ -66,7 +66,7 @@ func (p *pack) rebuild(allowance int) Epoch {
 	room.spend(int(room), c.addTyped)
 
 	e.Checkpoint = state + c.String()
-	e.Tokens = tokens.Count(e.Checkpoint) + chat.Framing
+	e.Tokens = text.Tokens(e.Checkpoint) + chat.Framing
 	e.Tail, e.Kept = c.tail, c.kept
 	e.Opening = p.size(e)
 	for _, at := range slices.Sorted(maps.Keys(c.whole)) {

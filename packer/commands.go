@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"compressor/graph"
-	"compressor/internal/sentence"
-	"compressor/internal/tools"
+	"compressor/internal/chat"
+	"compressor/internal/text"
 )
 
 // Lengths of what is quoted of a command, in bytes and lines.
@@ -30,7 +30,7 @@ func (c *checkpoint) addCommands(room *purse) {
 	}
 	seen := map[string]bool{}
 	for _, s := range slices.Backward(steps) {
-		label := map[tools.Op]string{tools.Run: "Ran", tools.Fetch: "Fetched", tools.Delegate: "Delegated"}[s.Op]
+		label := map[chat.Op]string{chat.Run: "Ran", chat.Fetch: "Fetched", chat.Delegate: "Delegated"}[s.Op]
 		if label == "" || s.Target == "" || seen[s.Target] {
 			continue
 		}
@@ -57,7 +57,7 @@ func (c *checkpoint) verdict(s graph.Step) string {
 		word = "failed"
 		line = cmp.Or(append(failures(text, 1), line)...)
 	}
-	if line == "" || s.Op != tools.Run || !s.Failed && len(line) > maxVerdict {
+	if line == "" || s.Op != chat.Run || !s.Failed && len(line) > maxVerdict {
 		return word
 	}
 	return fmt.Sprintf("%s, output \"%s\"", word, inline(line, maxVerdict))
@@ -79,8 +79,8 @@ func (c *checkpoint) unresolved(steps []graph.Step) string {
 		if s.Result >= c.tail {
 			return ""
 		}
-		text := c.g.Messages[s.Result].Text
-		quote := cmp.Or(strings.Join(failures(text, maxErrorLines), "\n"), sentence.Clip(text, maxErrorLine))
+		content := c.g.Messages[s.Result].Text
+		quote := cmp.Or(strings.Join(failures(content, maxErrorLines), "\n"), text.Clip(content, maxErrorLine))
 		return "* Error: unresolved, " + c.Day(s.Result) + "\n" + c.Quote(s.Result, quote)
 	}
 	return ""
@@ -91,7 +91,7 @@ func program(command string) string {
 	if before, after, ok := strings.Cut(command, "&&"); ok && strings.HasPrefix(before, "cd ") {
 		command = after
 	}
-	words := strings.Fields(sentence.Clip(command, maxCommand))
+	words := strings.Fields(text.Clip(command, maxCommand))
 	return strings.Join(words[:min(len(words), 2)], " ")
 }
 
@@ -99,8 +99,8 @@ func program(command string) string {
 func failures(output string, limit int) []string {
 	var lines []string
 	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); tools.IsFailure(line) {
-			if lines = append(lines, sentence.Clip(line, maxErrorLine)); len(lines) == limit {
+		if line = strings.TrimSpace(line); chat.IsFailureLine(line) {
+			if lines = append(lines, text.Clip(line, maxErrorLine)); len(lines) == limit {
 				break
 			}
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"compressor/graph"
+	"compressor/internal/chat"
 	"compressor/internal/rank"
-	"compressor/internal/tools"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 
 // changes reports whether a step changed its file.
 func changes(s graph.Step) bool {
-	return !s.Failed && s.Result != graph.NoResult && (s.Op == tools.Edit || s.Op == tools.Create || s.Op == tools.Delete)
+	return !s.Failed && s.Result != graph.NoResult && (s.Op == chat.Edit || s.Op == chat.Create || s.Op == chat.Delete)
 }
 
 // recentPaths returns up to limit files of some steps, the last touched first.
@@ -30,10 +30,10 @@ func (p *pack) recentPaths(steps []graph.Step, limit int) []string {
 	touched := map[string]int{}
 	var paths []string
 	for i, s := range slices.Backward(steps) {
-		if s.Path == "" || s.Op == tools.Search {
+		if s.Path == "" || s.Op == chat.Search {
 			continue
 		}
-		if s.Op != tools.Read {
+		if s.Op != chat.Read {
 			i += readLag
 		}
 		if _, ok := touched[s.Path]; !ok {
@@ -68,13 +68,13 @@ func (p *pack) ledgerLine(file string) string {
 func deed(s *graph.Step) string {
 	var done, failed string
 	switch s.Op {
-	case tools.Read:
+	case chat.Read:
 		done, failed = "read", "read failed"
-	case tools.Create:
+	case chat.Create:
 		done, failed = "written", "write failed"
-	case tools.Edit:
+	case chat.Edit:
 		done, failed = "edited", "edit failed"
-	case tools.Delete:
+	case chat.Delete:
 		done, failed = "deleted", "delete failed"
 	default:
 		return "used"
@@ -146,7 +146,7 @@ func (p *pack) filesOfOlderWork(e Epoch, hits []rank.Hit, room *purse) string {
 	if named := namedFiles(p.Prompt); len(named) > 0 {
 		steps := p.g.Steps(0, e.Tail)
 		for i := len(steps) - 1; i >= max(len(steps)-horizon, 0); i-- {
-			if s := &steps[i]; s.Op != tools.Search && named[path.Base(s.Path)] && !slices.Contains(files, s.Path) {
+			if s := &steps[i]; s.Op != chat.Search && named[path.Base(s.Path)] && !slices.Contains(files, s.Path) {
 				files = append(files, s.Path)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"compressor/graph"
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 // A line is what is known of one line of a file.
@@ -60,7 +60,7 @@ func (p *pack) play(name string) file {
 	slices.Reverse(touches)
 	since := touches[0].Call
 	for _, s := range p.g.Steps(since, p.End) {
-		if s.Op == tools.Run && mayChange(s.Target, name) {
+		if s.Op == chat.Run && mayChange(s.Target, name) {
 			since = s.Call
 		}
 	}
@@ -72,13 +72,13 @@ func (p *pack) play(name string) file {
 		fresh := p.freshness(s.Call)
 		switch {
 		case s.Failed:
-		case s.Op == tools.Read:
+		case s.Op == chat.Read:
 			f = f.read(s, p.g.Messages[s.Result].Text, fresh)
-		case s.Op == tools.Create:
+		case s.Op == chat.Create:
 			f = run(s.Changes[0].New, 1, fresh*writtenHeat, s.Call)
-		case s.Op == tools.Delete:
+		case s.Op == chat.Delete:
 			f = nil
-		case s.Op == tools.Edit:
+		case s.Op == chat.Edit:
 			for _, change := range s.Changes {
 				f = f.edit(change, fresh, s.Call)
 			}
@@ -111,9 +111,9 @@ func run(text string, first int, heat float64, seen int) file {
 // read lays the result of a read over the known lines, which keep their heat.
 func (f file) read(s graph.Step, result string, fresh float64) file {
 	got := run(result, s.Offset, 0, s.Result)
-	if first, _ := tools.Source(got[0].text); first > 0 {
+	if first, _ := chat.NumberedLine(got[0].text); first > 0 {
 		for i := range got {
-			if got[i].number, got[i].text = tools.Source(got[i].text); got[i].number != first+i {
+			if got[i].number, got[i].text = chat.NumberedLine(got[i].text); got[i].number != first+i {
 				got = got[:i] // the tool's own remarks follow
 				break
 			}
@@ -158,7 +158,7 @@ func (f file) only(keep func(line) bool) file {
 }
 
 // edit applies a replacement, and warms the lines around it.
-func (f file) edit(c tools.Change, fresh float64, seen int) file {
+func (f file) edit(c chat.Change, fresh float64, seen int) file {
 	old := strings.Split(c.Old, "\n")
 	at, column := f.find(c.Old)
 	if at < 0 {

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 // Whatever is read and edited, no known line is stale, and a numbered one is in its place.
@@ -93,7 +93,7 @@ func TestTextIsFoundOnlyInLinesThatFollowEachOther(t *testing.T) {
 // BenchmarkMissedEdit plays a long edit that is nowhere in a long file of like lines.
 func BenchmarkMissedEdit(b *testing.B) {
 	f := run(strings.Repeat("the same line\n", 100_000), 1, 0, 0)
-	change := tools.Change{Old: strings.Repeat("the same line\n", 30_000) + "another\nthe same line"}
+	change := chat.Change{Old: strings.Repeat("the same line\n", 30_000) + "another\nthe same line"}
 	for b.Loop() {
 		f.edit(change, 1, 1)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/tools"
 )
 
 // Lengths of a name, in bytes. A shorter one is easily guessed.
@@ -95,7 +94,7 @@ func texts(g *graph.Graph, at int) iter.Seq2[string, source] {
 		from := source{weight: writtenWeight}
 		if m.Role == chat.ToolResult {
 			from.weight = outputWeight
-			if step, ok := g.StepOf(at); ok && step.Op == tools.Read {
+			if step, ok := g.StepOf(at); ok && step.Op == chat.Read {
 				from = source{step.Path, fileWeight}
 			}
 		}
@@ -103,7 +102,7 @@ func texts(g *graph.Graph, at int) iter.Seq2[string, source] {
 			return
 		}
 		for _, call := range m.Calls {
-			from := source{tools.Of(call.Name, call.Args)[0].Path, writtenWeight}
+			from := source{chat.ActionsOf(call.Name, call.Args)[0].Path, writtenWeight}
 			if !eachString(gjson.Parse(call.Args), 0, func(s string) bool { return yield(s, from) }) {
 				return
 			}

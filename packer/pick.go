@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"compressor/internal/chat"
 	"compressor/internal/rank"
-	"compressor/internal/terms"
-	"compressor/internal/tools"
+	"compressor/internal/text"
 )
 
 // pick chooses spans from before message tail for their value per token, and
@@ -21,13 +21,13 @@ func (p *pack) pick(hits []rank.Hit, tail int, inView map[int]bool, room *purse)
 		q      = p.quoter()
 		picked = map[int]string{}
 		days   = map[string]bool{}
-		said   [][]terms.Term
+		said   [][]text.Term
 		misses int
 	)
 	for _, n := range p.byValue(hits, tail) {
 		at, span := p.Index.Span(n)
 		if inView[n] || picked[n] != "" || p.outdated(at) ||
-			slices.ContainsFunc(said, func(other []terms.Term) bool { return repeats(span.Terms, other) }) {
+			slices.ContainsFunc(said, func(other []text.Term) bool { return repeats(span.Terms, other) }) {
 			continue
 		}
 		quotes, headings := map[int]string{}, map[string]bool{}
@@ -98,8 +98,8 @@ func (p *pack) withCorrections(n int) []int {
 // say nothing new: a file as it was before a change, or our own recall.
 func (p *pack) outdated(at int) bool {
 	step, ok := p.g.StepOf(at)
-	if !ok || step.Op != tools.Read {
-		return ok && step.Op == tools.Recall
+	if !ok || step.Op != chat.Read {
+		return ok && step.Op == chat.Recall
 	}
 	for s := range p.g.Touches(step.Path, p.End) {
 		if s.Call <= at || changes(*s) {
@@ -112,7 +112,7 @@ func (p *pack) outdated(at int) bool {
 // repeats reports whether a span says next to nothing that another does not.
 // Both lists are sorted. Two short spans that differ in one term, such as a
 // name or a value, are both kept.
-func repeats(span, other []terms.Term) bool {
+func repeats(span, other []text.Term) bool {
 	spare := len(span) / 10
 	for _, t := range span {
 		for len(other) > 0 && other[0] < t {

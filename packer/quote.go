@@ -10,9 +10,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/sentence"
-	"compressor/internal/tokens"
-	"compressor/internal/tools"
+	"compressor/internal/text"
 )
 
 // ellipsis marks the end of a quote that was cut short.
@@ -76,7 +74,7 @@ func (q Quoter) tool(at int) string {
 	if !ok {
 		return name(q.Graph.Messages[at].Tool)
 	}
-	if step.Op == tools.Read && step.Path != "" || step.Op == tools.Fetch || step.Op == tools.Run {
+	if step.Op == chat.Read && step.Path != "" || step.Op == chat.Fetch || step.Op == chat.Run {
 		const longest = 120
 		return fmt.Sprintf("%s `%s`", name(step.Tool), strings.ReplaceAll(inline(cmp.Or(step.Target, step.Path), longest), "`", "'"))
 	}
@@ -91,7 +89,7 @@ func name(s string) string {
 			return r
 		}
 		return -1
-	}, sentence.Clip(s, longest))
+	}, text.Clip(s, longest))
 }
 
 // Quote returns text from a message under its label:
@@ -123,11 +121,11 @@ func indent(text string) string {
 }
 
 // inline returns text on one line, cut to about limit bytes.
-func inline(text string, limit int) string {
-	text = strings.TrimSpace(text)
-	head := sentence.Clip(text, limit)
+func inline(s string, limit int) string {
+	s = strings.TrimSpace(s)
+	head := text.Clip(s, limit)
 	line := strings.Join(strings.Fields(head), " ")
-	if len(head) < len(text) {
+	if len(head) < len(s) {
 		line += ellipsis
 	}
 	return line
@@ -138,12 +136,12 @@ func inline(text string, limit int) string {
 type purse int
 
 // buy pays for text if it can.
-func (p *purse) buy(text string) bool {
+func (p *purse) buy(s string) bool {
 	const maxBytesPerToken = 128
-	if len(text) > int(*p)*maxBytesPerToken {
+	if len(s) > int(*p)*maxBytesPerToken {
 		return false
 	}
-	n := purse(tokens.Count(text))
+	n := purse(text.Tokens(s))
 	if n > *p {
 		return false
 	}

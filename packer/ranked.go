@@ -6,7 +6,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/rank"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // What a hit must score, where a span with all the prompt's words scores about 1.
@@ -86,6 +86,6 @@ func (p *pack) ranked(e Epoch, hits []rank.Hit, limit int) Block {
 	if len(picked) == 0 && files == "" {
 		return Block{}
 	}
-	text := rankedHeading + p.print(picked) + files + endLine
-	return Block{p.End, text, tokens.Count(text) + chat.Framing, slices.Sorted(maps.Keys(picked)), checksum(p.Prompt)}
+	s := rankedHeading + p.print(picked) + files + endLine
+	return Block{p.End, s, text.Tokens(s) + chat.Framing, slices.Sorted(maps.Keys(picked)), checksum(p.Prompt)}
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"compressor/graph"
+	"compressor/internal/chat"
 	"compressor/internal/rank"
-	"compressor/internal/tools"
 )
 
 // A Search asks for the spans that meet all its conditions.
@@ -114,7 +114,7 @@ func (p *pack) callsWith(s Search, room *purse) string {
 		if find == nil || *room < minClip {
 			break
 		}
-		if step.Op == tools.Recall || !s.inTime(p.g.Messages[step.Call].Time) || s.File != "" && !isFile(step.Path, s.File) {
+		if step.Op == chat.Recall || !s.inTime(p.g.Messages[step.Call].Time) || s.File != "" && !isFile(step.Path, s.File) {
 			continue
 		}
 		texts := []string{step.Target, step.Path}

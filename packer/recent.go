@@ -10,7 +10,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 )
 
 const (
@@ -58,14 +58,14 @@ func (c *checkpoint) lastPrompt(n int) int {
 
 // addSaid quotes a message, or if that is too long its start, in about half the room.
 func (c *checkpoint) addSaid(room *purse, at int) {
-	heading, text := c.Day(at)+"\n", c.g.Messages[at].Text
+	heading, s := c.Day(at)+"\n", c.g.Messages[at].Text
 	if c.recent[at+1] != "" && c.Day(at+1) == c.Day(at) {
 		heading = "" // paid for
 	}
-	later := c.later(c.corrections(at, 0, len(text)))
-	if quote := c.Quote(at, text) + later; room.buy(heading + quote) {
+	later := c.later(c.corrections(at, 0, len(s)))
+	if quote := c.Quote(at, s) + later; room.buy(heading + quote) {
 		c.recent[at], c.whole[at] = quote, true
-	} else if quote := c.Quote(at, sentence.Clip(text, 2*int(*room))+ellipsis) + later; *room >= minClip && room.buy(heading+quote) {
+	} else if quote := c.Quote(at, text.Clip(s, 2*int(*room))+ellipsis) + later; *room >= minClip && room.buy(heading+quote) {
 		c.recent[at] = quote
 	}
 }

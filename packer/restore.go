@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"compressor/internal/chat"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 const restoredHeading = "[RESTORED]\n"
@@ -19,7 +19,7 @@ func (s *Session) Restore(e Epoch, r Request, from int) (_ Epoch, restored, left
 		r.Budget = min(r.Budget, limit)
 	}
 	q := Quoter{Graph: s.Graph, Zone: r.Now.Location(), Handles: e.Handles}
-	room := purse(r.Budget*percent/100 - s.Size(e, r) - tokens.Count(restoredHeading))
+	room := purse(r.Budget*percent/100 - s.Size(e, r) - text.Tokens(restoredHeading))
 	var quotes []string
 	for at := e.Tail - 1; at >= from; at-- {
 		switch {
@@ -33,7 +33,7 @@ func (s *Session) Restore(e Epoch, r Request, from int) (_ Epoch, restored, left
 	if len(quotes) > 0 {
 		slices.Reverse(quotes)
 		e.Checkpoint = strings.TrimSuffix(e.Checkpoint, endLine) + restoredHeading + strings.Join(quotes, "") + endLine
-		e.Tokens = tokens.Count(e.Checkpoint) + chat.Framing
+		e.Tokens = text.Tokens(e.Checkpoint) + chat.Framing
 		e.Opening = s.Size(e, r) // or the planner would take them for excess at once
 	}
 	return e, len(quotes), left

@@ -12,7 +12,7 @@ import (
 	"compressor/internal/ledger"
 	"compressor/internal/rank"
 	"compressor/internal/settings"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // A script plays a made-up session, a minute to a message.
@@ -37,7 +37,7 @@ func newScript() *script {
 
 func (s *script) add(m chat.Message) {
 	s.now = s.now.Add(time.Minute)
-	m.Time, m.Tokens = s.now.UnixMilli(), m.Tokens+tokens.Count(m.Text)+chat.Framing
+	m.Time, m.Tokens = s.now.UnixMilli(), m.Tokens+text.Tokens(m.Text)+chat.Framing
 	s.Graph.Append(graph.Analyze(m, true))
 	s.Index.Update()
 }

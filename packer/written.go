@@ -15,7 +15,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/notes"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 const (
@@ -69,7 +69,7 @@ func (s *Session) HandOver(e Epoch, r Request, lines []string) (_ Epoch, fits bo
 		fmt.Fprintf(&b, "* Model's hand-over: \"%s\"\n", inert(line))
 	}
 	e.Checkpoint = b.String() + endLine
-	e.Tokens = tokens.Count(e.Checkpoint) + chat.Framing
+	e.Tokens = text.Tokens(e.Checkpoint) + chat.Framing
 	e.Opening = s.Size(e, r)
 	limit := s.Settings.MaxContextTokens
 	return e, e.Opening <= r.Budget && (limit == 0 || e.Opening <= limit)

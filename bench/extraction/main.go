@@ -23,7 +23,7 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/extract"
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 )
 
 //go:embed labels.tsv
@@ -151,7 +151,7 @@ func show(name string) error {
 		if e.Kind != graph.Supersedes {
 			continue
 		}
-		old := sentence.Clip(g.Messages[e.To].Text, 200)
+		old := text.Clip(g.Messages[e.To].Text, 200)
 		if e.Node != graph.NoNode {
 			old = g.Quote(g.Nodes[e.Node])
 		}

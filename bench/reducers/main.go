@@ -17,7 +17,7 @@ import (
 	"strings"
 
 	"compressor/internal/chat"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 func main() {
@@ -35,7 +35,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	tokens.Warm()
+	text.LoadTokenizer()
 	measure(sessions, *show)
 }
 

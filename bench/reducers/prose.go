@@ -11,8 +11,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/shrink"
-	"compressor/internal/terms"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // measureProse prints the mean saving and keyword F1 at several budgets.
@@ -30,12 +29,12 @@ func measureProse(sessions [][]chat.Message, show bool) {
 			for _, m := range session {
 				b.WriteString(m.Text + "\n\n")
 			}
-			text := b.String()
-			budget := int(share * float64(tokens.Count(text)))
+			s := b.String()
+			budget := int(share * float64(text.Tokens(s)))
 			start := time.Now()
-			r := shrink.Fit(text, "", budget)
+			r := shrink.Fit(s, "", budget)
 			spent += time.Since(start)
-			score := f1(text, r.Text)
+			score := f1(s, r.Text)
 			saved += (1 - float64(r.After)/float64(r.Before)) / n
 			mean, lowest = mean+score/n, min(lowest, score)
 			if show {
@@ -53,10 +52,10 @@ func measureProse(sessions [][]chat.Message, show bool) {
 var word = regexp.MustCompile(`[\pL\pN_]{3,}`)
 
 // keywords returns a text's 30 most frequent words, and the count of each word.
-func keywords(text string) ([]string, map[string]int) {
+func keywords(s string) ([]string, map[string]int) {
 	count := map[string]int{}
-	for _, w := range word.FindAllString(strings.ToLower(text), -1) {
-		if !terms.IsStop(w) {
+	for _, w := range word.FindAllString(strings.ToLower(s), -1) {
+		if !text.IsStopWord(w) {
 			count[w]++
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/shrink"
-	"compressor/internal/tools"
 )
 
 const (
@@ -42,14 +41,14 @@ func measureResults(sessions [][]chat.Message, show bool) {
 		spent time.Duration
 	)
 	for _, session := range sessions {
-		actions := map[string]tools.Action{}
+		actions := map[string]chat.Action{}
 		seen, room := &shrink.Seen{}, window
 		for i, m := range session {
 			if m.Role == chat.User {
 				seen, room = &shrink.Seen{}, window
 			}
 			for _, c := range m.Calls {
-				actions[c.ID] = tools.Of(c.Name, c.Args)[0]
+				actions[c.ID] = chat.ActionsOf(c.Name, c.Args)[0]
 				for _, change := range actions[c.ID].Changes {
 					seen.Add(change.New)
 				}

@@ -20,8 +20,8 @@ import (
 	"strings"
 	"time"
 
-	"compressor/internal/markdown"
 	"compressor/internal/workspace"
+	"compressor/internal/workspace/markdown"
 )
 
 func main() {

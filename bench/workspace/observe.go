@@ -13,9 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"compressor/graph"
+	"compressor/internal/chat/transcript"
 	"compressor/internal/daily"
-	"compressor/internal/tokens"
-	"compressor/internal/transcript"
+	"compressor/internal/text"
 	"compressor/internal/workspace"
 )
 
@@ -41,7 +41,7 @@ func observe(folder, scratch string) error {
 		for _, m := range messages {
 			g.Append(graph.Analyze(m, false))
 			size += m.Tokens
-			if n := tokens.Count(m.Text); strings.Contains(m.Model, "claude") && len(m.Calls)+m.Thinking == 0 && n >= 100 && m.Usage.Output > n/2 {
+			if n := text.Tokens(m.Text); strings.Contains(m.Model, "claude") && len(m.Calls)+m.Thinking == 0 && n >= 100 && m.Usage.Output > n/2 {
 				answers, ours, theirs = answers+1, ours+n, theirs+m.Usage.Output
 			}
 		}
@@ -55,7 +55,7 @@ func observe(folder, scratch string) error {
 				faults = append(faults, fmt.Errorf("%s: the notes lack %s", name, path))
 			}
 		}
-		noted := tokens.Count(notes)
+		noted := text.Tokens(notes)
 		before, after, edited = before+size, after+noted, edited+len(paths)
 		fmt.Printf("%-34s %7d -> %5d tokens, %.1f%% cut\n", filepath.Base(name), size, noted, 100-100*float64(noted)/float64(size))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // claudeScale is the number of Claude's tokens to one of o200k; docs/workspace.md has the measurement.
@@ -29,14 +29,14 @@ type counter struct {
 func counterFor(model string) counter {
 	switch name := strings.ToLower(model[strings.LastIndexByte(model, '/')+1:]); {
 	case o200kModel.MatchString(name):
-		return counter{"o200k_base", true, tokens.Count}
+		return counter{"o200k_base", true, text.Tokens}
 	case cl100kModel.MatchString(name):
-		return counter{"cl100k_base", true, tokens.CountCL100K}
+		return counter{"cl100k_base", true, text.TokensCL100K}
 	case regexp.MustCompile(`claude|sonnet|opus|haiku`).MatchString(name):
-		scaled := func(text string) int { return int(math.Round(claudeScale * float64(tokens.Count(text)))) }
+		scaled := func(s string) int { return int(math.Round(claudeScale * float64(text.Tokens(s)))) }
 		return counter{fmt.Sprintf("o200k_base times %g, as Claude's tokenizer is not public", claudeScale), false, scaled}
 	}
-	return counter{"o200k_base, as the tokenizer of " + model + " is not built in", false, tokens.Count}
+	return counter{"o200k_base, as the tokenizer of " + model + " is not built in", false, text.Tokens}
 }
 
 type fileCount struct {

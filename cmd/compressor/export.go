@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"compressor/internal/backup"
+	"compressor/internal/chat/transcript"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
 	"compressor/internal/show"
-	"compressor/internal/transcript"
 )
 
 func newExport() *cobra.Command {

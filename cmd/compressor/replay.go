@@ -9,9 +9,9 @@ import (
 
 	"compressor/internal/backup"
 	"compressor/internal/chat"
+	"compressor/internal/chat/transcript"
 	"compressor/internal/engine"
 	"compressor/internal/show"
-	"compressor/internal/transcript"
 )
 
 func newReplay() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 	"compressor/internal/dashboard"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 	"compressor/sidecar"
 )
 
@@ -30,7 +30,7 @@ func newServe() *cobra.Command {
 			}
 			// Most of a long session's heap is text, which the collector need not scan.
 			debug.SetGCPercent(60)
-			go tokens.Warm()
+			go text.LoadTokenizer()
 			logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			eng := engine.New(cfg, logger)
 			service := sidecar.NewService(eng)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"compressor/internal/shrink"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 func newShrink() *cobra.Command {
@@ -59,21 +59,21 @@ func newShrink() *cobra.Command {
 }
 
 // shrinkFile shrinks a text as if its lines ended in LF, and ends them as it did.
-func shrinkFile(text, name string, ratio float64, budget int) shrink.Result {
-	plain := strings.ReplaceAll(text, "\r\n", "\n")
+func shrinkFile(s, name string, ratio float64, budget int) shrink.Result {
+	plain := strings.ReplaceAll(s, "\r\n", "\n")
 	if ratio > 0 {
-		budget = max(int(ratio*float64(tokens.Count(plain))), 1)
+		budget = max(int(ratio*float64(text.Tokens(plain))), 1)
 	}
 	r := shrink.Fit(plain, name, budget)
 	if r.Reducer == "" {
-		r.Text = text
+		r.Text = s
 		return r
 	}
 	ended := strings.TrimSuffix(r.Text, "\n") + "\n"
-	if size := tokens.Count(ended); budget == 0 || size <= budget {
+	if size := text.Tokens(ended); budget == 0 || size <= budget {
 		r.Text, r.After = ended, size
 	}
-	if len(plain) < len(text) {
+	if len(plain) < len(s) {
 		r.Text = strings.ReplaceAll(r.Text, "\n", "\r\n")
 	}
 	return r

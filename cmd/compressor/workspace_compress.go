@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"compressor/internal/markdown"
 	"compressor/internal/workspace"
+	"compressor/internal/workspace/markdown"
 )
 
 func newCompress() *cobra.Command {

@@ -15,7 +15,7 @@ import (
 	"compressor/internal/daily"
 	"compressor/internal/engine"
 	"compressor/internal/parallel"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // An observation is what observe has read and written.
@@ -79,7 +79,7 @@ func newObserve() *cobra.Command {
 			}
 			o.Notes = append([]daily.Note{}, added...)
 			for _, n := range o.Notes {
-				o.Noted += tokens.Count("- " + n.Text + "\n")
+				o.Noted += text.Tokens("- " + n.Text + "\n")
 			}
 			return output(cmd, o, observationText(agent.Workspace, o))
 		},

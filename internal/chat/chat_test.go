@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 const answer = `{"role":"assistant","content":[{"type":"thinking","thinking":"Hm."},{"type":"text","text":"Reading."},
@@ -85,7 +85,7 @@ func TestSender(t *testing.T) {
 }
 
 func TestTokensCoverAllThatIsSent(t *testing.T) {
-	want := Framing + tokens.Count("Hm.\nReading.\nread\na\"b.go\nx\n") + imageTokens
+	want := Framing + text.Tokens("Hm.\nReading.\nread\na\"b.go\nx\n") + imageTokens
 	if m, err := Parse("", answer); err != nil || m.Tokens != want {
 		t.Errorf("Tokens = %d, %v; want %d", m.Tokens, err, want)
 	}

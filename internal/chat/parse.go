@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // imageTokens stands for an image, whose size we never see. Providers scale
@@ -47,7 +47,7 @@ func Parse(id, source string) (Message, error) {
 	case role == "bashExecution": // a shell command that the user ran
 		m.Origin, m.Failed = Tool, f["exitCode"].Int() != 0
 		m.Text = "$ " + f.text("command") + "\n" + f.text("output")
-		m.Tokens = Framing + tokens.Count(m.Text)
+		m.Tokens = Framing + text.Tokens(m.Text)
 	default:
 		m.readContent(content)
 		m.Text = clean(m.Text)
@@ -99,13 +99,13 @@ func (m *Message) readContent(content gjson.Result) {
 	var said, sent []string
 	for _, block := range content.Array() {
 		if !block.IsObject() {
-			text := textOf(block)
-			said, sent = append(said, text), append(sent, text)
+			s := textOf(block)
+			said, sent = append(said, s), append(sent, s)
 			continue
 		}
 		f := fieldsOf(block)
-		text := cmp.Or(f.text("text"), f.text("thinking"))
-		sent = append(sent, text)
+		s := cmp.Or(f.text("text"), f.text("thinking"))
+		sent = append(sent, s)
 		switch f["type"].Str {
 		case "toolCall":
 			call := Call{ID: f.text("id"), Name: f.text("name"), Args: "{}"}
@@ -117,17 +117,17 @@ func (m *Message) readContent(content gjson.Result) {
 			sent[len(sent)-1] = call.Name
 			sent = appendStrings(sent, args.Raw)
 		case "thinking":
-			m.Thinking += tokens.Count(text)
+			m.Thinking += text.Tokens(s)
 		case "image":
 			m.Images++
 		default:
-			if text != "" || f["type"].Str == "text" {
-				said = append(said, text)
+			if s != "" || f["type"].Str == "text" {
+				said = append(said, s)
 			}
 		}
 	}
 	m.Text = strings.Join(said, "\n")
-	m.Tokens = Framing + tokens.Count(strings.Join(sent, "\n")) + m.Images*imageTokens
+	m.Tokens = Framing + text.Tokens(strings.Join(sent, "\n")) + m.Images*imageTokens
 }
 
 // appendStrings appends the string values in valid JSON. It scans rather than

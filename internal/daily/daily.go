@@ -26,7 +26,6 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/extract"
-	"compressor/internal/tools"
 )
 
 // Lengths of quotes, in bytes. A statement is quoted whole.
@@ -154,11 +153,11 @@ func (s *scribe) edits(at int) {
 	for _, step := range s.g.Steps(at, at+1) {
 		verb := "Edited"
 		switch {
-		case step.Path == "" || step.Op != tools.Create && step.Op != tools.Edit && step.Op != tools.Delete:
+		case step.Path == "" || step.Op != chat.Create && step.Op != chat.Edit && step.Op != chat.Delete:
 			continue
 		case step.Failed:
 			verb = "Failed to edit"
-		case step.Op == tools.Delete:
+		case step.Op == chat.Delete:
 			verb = "Deleted"
 		}
 		s.add(at, verb+" "+path(step.Path), keyOf(s.g.Messages[at].Time, verb, step.Path))

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 )
 
 // markup matches what Markdown would not read as text in the middle of a line,
@@ -25,12 +25,12 @@ func quote(text string) string {
 }
 
 // excerpt quotes the start of a text, up to limit bytes.
-func excerpt(text string, limit int) string {
-	text = strings.TrimSpace(text)
-	if head := sentence.Clip(text, limit); len(head) < len(text) {
-		text = head + " …"
+func excerpt(s string, limit int) string {
+	s = strings.TrimSpace(s)
+	if head := text.Clip(s, limit); len(head) < len(s) {
+		s = head + " …"
 	}
-	return quote(text)
+	return quote(s)
 }
 
 // path returns a file's name as code, or quoted if code cannot hold it.

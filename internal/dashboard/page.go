@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"compressor/internal/engine"
-	"compressor/internal/sentence"
 	"compressor/internal/show"
+	"compressor/internal/text"
 	"compressor/packer"
 )
 
@@ -65,7 +65,7 @@ func linesOf(id string, all []packer.Line) (lines []line) {
 			if i == 0 || all[i-1].Section != l.Section {
 				lines = append(lines, line{Line: packer.Line{Text: "Messages sent whole"}, Heading: true})
 			}
-			l.Text = sentence.Clip(l.Text, most)
+			l.Text = text.Clip(l.Text, most)
 		}
 		if i > 0 && l.Why == all[i-1].Why && l.Parts == nil {
 			l.Why = ""

@@ -11,7 +11,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/secret"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 	"compressor/packer"
 )
 
@@ -49,7 +49,7 @@ func (t Turn) systemTokens() (all, note int) {
 		return 0, 0
 	}
 	last := t.System[max(strings.LastIndex(t.System, "\n\n"), 0):]
-	return tokens.Count(t.System) + chat.Framing, tokens.Count(last) + chat.Framing
+	return text.Tokens(t.System) + chat.Framing, text.Tokens(last) + chat.Framing
 }
 
 // A Plan is the checkpoint, then the view from Tail on with the blocks put in.

@@ -20,7 +20,7 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/db"
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 	"compressor/internal/tombstone"
 	"compressor/internal/vault"
 	"compressor/packer"
@@ -190,7 +190,7 @@ func (s *session) erase(ctx context.Context, tombstones tombstone.List, dryRun b
 		draft := *m
 		if tombstones.Message(&draft.Message) && (!m.Forgotten || m.Origin != chat.Noise || m.Text != draft.Text) {
 			if out.Messages, draft.Forgotten = out.Messages+1, true; out.Example == "" {
-				out.Example = strings.Join(strings.Fields(sentence.Clip(m.Text, exampleBytes)), " ")
+				out.Example = strings.Join(strings.Fields(text.Clip(m.Text, exampleBytes)), " ")
 			}
 		}
 		if m.Saved > 0 && tombstones.Covers(m.Time) {

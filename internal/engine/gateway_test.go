@@ -22,7 +22,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 const systemNote = "Earlier history may arrive as quoted notes."
@@ -287,8 +287,8 @@ func (h *thread) ask(prompt string) (r request) {
 		r.Plan, err = h.Assemble(h.t.Context(), h.ref, t)
 		return err
 	}))
-	ours := func(text string) {
-		r.parts = append(r.parts, part{Message: chat.Message{Role: chat.User, Text: text, Tokens: tokens.Count(text) + chat.Framing}})
+	ours := func(s string) {
+		r.parts = append(r.parts, part{Message: chat.Message{Role: chat.User, Text: s, Tokens: text.Tokens(s) + chat.Framing}})
 	}
 	if r.Checkpoint != "" {
 		ours(r.Checkpoint)
@@ -332,7 +332,7 @@ func (r request) extends(earlier request) bool {
 
 // size counts the request again, apart from the engine's figure.
 func (r request) size() int {
-	n := tokens.Count(systemNote) + chat.Framing
+	n := text.Tokens(systemNote) + chat.Framing
 	for _, p := range r.parts {
 		if n += p.Tokens; !p.thinking {
 			n -= p.Thinking

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"compressor/internal/chat"
 	"compressor/internal/daily"
-	"compressor/internal/sessionkey"
 )
 
 // Note appends the owner's rules, decisions and open items to the daily memory
@@ -13,7 +13,7 @@ import (
 // guest has written, and only from the first turn that we assembled: what came
 // before was the host's to note.
 func (e *Engine) Note(ctx context.Context, ref Ref, workspace string, now time.Time) error {
-	if ref.Ephemeral || sessionkey.KindOf(ref.Key) != sessionkey.Private {
+	if ref.Ephemeral || chat.SessionKindOf(ref.Key) != chat.PrivateSession {
 		return nil
 	}
 	var notes []daily.Note

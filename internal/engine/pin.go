@@ -19,7 +19,7 @@ import (
 	"compressor/graph"
 	"compressor/internal/extract"
 	"compressor/internal/secret"
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 	"compressor/internal/vault"
 	"compressor/packer"
 )
@@ -102,11 +102,11 @@ func findRule(rules []Rule, what string) (Rule, error) {
 	words := strings.ToLower(oneLine(what))
 	var found []Rule
 	for _, r := range rules {
-		switch text := strings.ToLower(r.Text); {
-		case isHandle && n > 0 && r.Source == n && r.Pinned, !isHandle && text == words:
+		switch s := strings.ToLower(r.Text); {
+		case isHandle && n > 0 && r.Source == n && r.Pinned, !isHandle && s == words:
 			return r, nil
 		case slices.ContainsFunc(found, func(f Rule) bool { return f.Text == r.Text }):
-		case isHandle && n > 0 && r.Source == n, !isHandle && words != "" && strings.Contains(text, words):
+		case isHandle && n > 0 && r.Source == n, !isHandle && words != "" && strings.Contains(s, words):
 			found = append(found, r)
 		}
 	}
@@ -117,7 +117,7 @@ func findRule(rules []Rule, what string) (Rule, error) {
 		return found[0], nil
 	}
 	return Rule{}, fmt.Errorf("%q matches %d, such as %q and %q; give words that only one has",
-		what, len(found), sentence.Clip(found[0].Text, shown), sentence.Clip(found[1].Text, shown))
+		what, len(found), text.Clip(found[0].Text, shown), text.Clip(found[1].Text, shown))
 }
 
 func parseHandle(text string) (int, bool) {

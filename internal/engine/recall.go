@@ -11,8 +11,8 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
+	"compressor/internal/text"
 	"compressor/internal/vault"
-	"compressor/internal/when"
 	"compressor/packer"
 )
 
@@ -70,15 +70,15 @@ func (l Lookup) search() (search packer.Search, fault string) {
 	search = packer.Search{Query: l.Query, Exact: l.Exact, File: l.File, Now: l.Now, Budget: searchTokens}
 	for _, bound := range []struct {
 		words string
-		set   func(when.Range)
+		set   func(text.Period)
 	}{
-		{l.Since, func(r when.Range) { search.From = r.From }},
-		{l.Until, func(r when.Range) { search.To = r.To }},
+		{l.Since, func(r text.Period) { search.From = r.From }},
+		{l.Until, func(r text.Period) { search.To = r.To }},
 	} {
 		if len(bound.words) > maxLookupBytes {
 			return search, tooLong
 		}
-		if ranges := when.Find(bound.words, l.Now); len(ranges) > 0 {
+		if ranges := text.Dates(bound.words, l.Now); len(ranges) > 0 {
 			bound.set(ranges[0])
 		} else if bound.words != "" {
 			return search, fmt.Sprintf("%q is not a time that I know. Write a day as 2026-03-02.", bound.words)

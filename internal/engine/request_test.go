@@ -10,7 +10,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/engine"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // fits returns the request for a prompt, which must be within the budget.
@@ -246,10 +246,10 @@ func TestHugeResultsFitAndStayReachable(t *testing.T) {
 	for i := range 20 {
 		output := listing(fmt.Sprint("part", i), 1100)
 		short := h.runShrunk(fmt.Sprint("make part", i), output, room)
-		if room -= tokens.Count(short); room < 0 {
+		if room -= text.Tokens(short); room < 0 {
 			t.Fatalf("result %d overflows the turn", i)
 		}
-		if text, _ := h.read(shrunkHandle.FindString(short)); text != output {
+		if s, _ := h.read(shrunkHandle.FindString(short)); s != output {
 			t.Errorf("result %d does not come back whole", i)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/sessionkey"
 )
 
 // ErrNoSession reports a name that fits no stored session, or several.
@@ -113,7 +112,7 @@ func (e *Engine) PrivateChats(ctx context.Context, agent string, take func(*grap
 		return fmt.Errorf("%w: none of agent %q is stored in %s yet; name transcript files", ErrNoSession, agent, e.cfg.StateDir)
 	}
 	for _, ref := range slices.Backward(refs) {
-		if sessionkey.KindOf(ref.Key) != sessionkey.Private {
+		if chat.SessionKindOf(ref.Key) != chat.PrivateSession {
 			continue
 		}
 		err := e.agentAt(e.agentDir(ref)).retry(ctx, func(st *stores) error {

@@ -11,8 +11,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/sessionkey"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 	"compressor/packer"
 )
 
@@ -26,15 +25,15 @@ const (
 // sees its own earlier sessions. The operator's also see each other, groups and
 // cron jobs, unless a guest has written in them. No chat sees another sender's.
 func (s *session) shared(ctx context.Context) ([]graph.Head, error) {
-	key, kind := s.head.Key, sessionkey.KindOf(s.head.Key)
-	operators := sessionkey.IsOperators(key)
-	if operators && !s.onlyOwnerSpoke() || kind != sessionkey.Private && kind != sessionkey.Group {
+	key, kind := s.head.Key, chat.SessionKindOf(s.head.Key)
+	operators := chat.IsOperatorSession(key)
+	if operators && !s.onlyOwnerSpoke() || kind != chat.PrivateSession && kind != chat.GroupSession {
 		return nil, nil
 	}
 	heads, err := s.graphs.Heads(ctx)
 	heads = slices.DeleteFunc(heads, func(h graph.Head) bool {
-		kind := sessionkey.KindOf(h.Key)
-		seen := h.Key == key || operators && (sessionkey.IsOperators(h.Key) || kind == sessionkey.Group || kind == sessionkey.Cron)
+		kind := chat.SessionKindOf(h.Key)
+		seen := h.Key == key || operators && (chat.IsOperatorSession(h.Key) || kind == chat.GroupSession || kind == chat.CronSession)
 		return !seen || h.ID == s.head.ID || h.Position == 0
 	})
 	return heads[:min(len(heads), maxShared)], err
@@ -54,38 +53,38 @@ var handles = regexp.MustCompile(`(?m)^([>*][^#\n]*?) #\d+`)
 // The quotes carry no handles, as a handle only ever opens the caller's own history.
 func (e *Engine) searchShared(ctx context.Context, own Ref, heads []graph.Head, search packer.Search) string {
 	type find struct {
-		text  string
-		words int
+		content string
+		words   int
 	}
 	var finds []find
 	search.Budget = sharedTokens
 	for _, head := range heads {
-		var text string
+		var content string
 		err := e.with(ctx, Ref{Agent: own.Agent, ID: head.ID}, func(s *session) error {
 			// The main session can hold other senders' direct messages.
-			if !sessionkey.IsOperators(head.Key) || s.onlyOwnerSpoke() {
-				text = s.Recall(search)
+			if !chat.IsOperatorSession(head.Key) || s.onlyOwnerSpoke() {
+				content = s.Recall(search)
 			}
 			return nil
 		})
 		if err != nil {
 			e.log.Warn("searching another session", "error", err)
 		}
-		if text == "" {
+		if content == "" {
 			continue
 		}
-		found := terms.Of(text)
-		words := slices.DeleteFunc(terms.Of(search.Query), func(t terms.Term) bool { return !slices.Contains(found, t) })
+		found := text.Terms(content)
+		words := slices.DeleteFunc(text.Terms(search.Query), func(t text.Term) bool { return !slices.Contains(found, t) })
 		day := time.UnixMilli(head.Updated).In(search.Now.Location()).Format(time.DateOnly)
 		finds = append(finds, find{
-			fmt.Sprintf("From another session (%s, last used %s):\n%s", sessionkey.KindOf(head.Key), day, handles.ReplaceAllString(text, "$1")),
+			fmt.Sprintf("From another session (%s, last used %s):\n%s", chat.SessionKindOf(head.Key), day, handles.ReplaceAllString(content, "$1")),
 			len(words),
 		})
 	}
 	slices.SortStableFunc(finds, func(a, b find) int { return cmp.Compare(b.words, a.words) })
 	var b strings.Builder
 	for _, f := range finds[:min(len(finds), quotedShared)] {
-		b.WriteString(f.text)
+		b.WriteString(f.content)
 	}
 	return b.String()
 }

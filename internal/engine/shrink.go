@@ -7,7 +7,6 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/secret"
 	"compressor/internal/shrink"
-	"compressor/internal/tools"
 	"compressor/internal/vault"
 )
 
@@ -36,7 +35,7 @@ func (e *Engine) Shrink(ctx context.Context, ref Ref, a Arrival) (text string, t
 // shrink shrinks a result freely only where the model can get all of the
 // original back, and else just as far as the window forces.
 func (s *session) shrink(ctx context.Context, a Arrival, lasting bool) (shrink.Result, error) {
-	actions := tools.Of(a.Call.Name, a.Call.Args)
+	actions := chat.ActionsOf(a.Call.Name, a.Call.Args)
 	original := vault.Original{CallID: a.Call.ID, Tool: actions[0].Tool, Time: time.Now().UnixMilli(), Text: secret.Mask(a.Text)}
 	original.Handle = vault.Handle(original.CallID, original.Text)
 	o := shrink.Options{Action: actions[0], Room: max(a.Room, 1), Forced: !a.Recall || !lasting || original.Text != a.Text, Seen: s.inView()}
@@ -72,7 +71,7 @@ func (s *session) inView() *shrink.Seen {
 }
 
 // see notes the text that the model itself wrote in its calls.
-func see(seen *shrink.Seen, actions ...tools.Action) {
+func see(seen *shrink.Seen, actions ...chat.Action) {
 	for _, action := range actions {
 		for _, change := range action.Changes {
 			seen.Add(change.New)

@@ -9,8 +9,8 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/hostprompt"
 	"compressor/internal/ledger"
-	"compressor/internal/sentence"
 	"compressor/internal/settings"
+	"compressor/internal/text"
 	"compressor/packer"
 )
 
@@ -117,7 +117,7 @@ func (s *session) episodes() []Episode {
 		e := Episode{First: row.From + 1, Last: row.To, From: messages[row.From].Time, To: messages[row.To-1].Time}
 		if n, ok := s.Index.Typical(row); ok {
 			at, span := s.Index.Span(n)
-			e.Topic, e.Source = oneLine(sentence.Clip(messages[at].Text[span.Start:span.End], topicBytes)), at+1
+			e.Topic, e.Source = oneLine(text.Clip(messages[at].Text[span.Start:span.End], topicBytes)), at+1
 		}
 		episodes = append(episodes, e)
 	}

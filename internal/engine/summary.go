@@ -17,7 +17,6 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
-	"compressor/internal/sessionkey"
 	"compressor/internal/tombstone"
 	"compressor/internal/vault"
 )
@@ -26,12 +25,12 @@ const figuresFile = "figures.json"
 
 // A Summary is one session in a list.
 type Summary struct {
-	Agent   string          `json:"agent"`
-	ID      string          `json:"id"`
-	Key     string          `json:"key"`
-	Kind    sessionkey.Kind `json:"kind"`
-	Current bool            `json:"current"` // no later session has taken its key
-	Updated int64           `json:"updated"` // Unix ms
+	Agent   string           `json:"agent"`
+	ID      string           `json:"id"`
+	Key     string           `json:"key"`
+	Kind    chat.SessionKind `json:"kind"`
+	Current bool             `json:"current"` // no later session has taken its key
+	Updated int64            `json:"updated"` // Unix ms
 	Figures
 }
 
@@ -98,7 +97,7 @@ func (e *Engine) Sessions(ctx context.Context) ([]Summary, error) {
 func summaryOf(s stored, later []stored) Summary {
 	succeeds := func(other stored) bool { return other.agent == s.agent && other.Key == s.Key && s.Key != "" }
 	return Summary{
-		Agent: s.agent, ID: s.ID, Key: s.Key, Kind: sessionkey.KindOf(s.Key),
+		Agent: s.agent, ID: s.ID, Key: s.Key, Kind: chat.SessionKindOf(s.Key),
 		Current: !slices.ContainsFunc(later, succeeds), Updated: s.Updated,
 	}
 }

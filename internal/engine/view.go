@@ -5,7 +5,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 	"compressor/packer"
 )
 
@@ -73,7 +73,7 @@ func align(shown []Shown, messages []*graph.Message) view {
 			owner = &v.sizes[at-v.first]
 			*owner = messages[at].Tokens
 		case shown[i].Text != "":
-			*owner += tokens.Count(shown[i].Text) + chat.Framing
+			*owner += text.Tokens(shown[i].Text) + chat.Framing
 		default:
 			*owner += unknownSize
 		}

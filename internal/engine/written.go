@@ -15,7 +15,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/notes"
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 	"compressor/packer"
 )
 
@@ -98,7 +98,7 @@ func (s *session) transcript(from, to int, now time.Time) string {
 		}
 		quote := q.Whole(at)
 		if len(quote) > longest {
-			quote = sentence.Clip(quote, longest) + " …\n"
+			quote = text.Clip(quote, longest) + " …\n"
 		}
 		b.WriteString(quote)
 	}

@@ -11,7 +11,7 @@ import (
 	"compressor/internal/engine"
 	"compressor/internal/notes"
 	"compressor/internal/settings"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 const (
@@ -91,7 +91,7 @@ func TestNotesKeepToTheirShareWithTheCriticalFirst(t *testing.T) {
 	h.observe(answer.String() + "END")
 	written := section(h.ask("Go on.").Checkpoint, "MODEL_NOTES")
 	wantIn(t, written, paraphrase, "Run 499 ", "more notes do not fit")
-	if n := tokens.Count(written); n > h.budget*6/10/4 {
+	if n := text.Tokens(written); n > h.budget*6/10/4 {
 		t.Errorf("the notes take %d tokens of a budget of %d", n, h.budget)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"compressor/internal/chat"
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 )
 
 // Kind is the type of a statement.
@@ -69,14 +69,14 @@ func Statements(m *chat.Message) []Statement {
 	return nil
 }
 
-func ofPerson(text string) []Statement {
+func ofPerson(content string) []Statement {
 	var found []Statement
 	requests, acts, listed := 0, 0, 0
-	for start, end := range sentences(text, nil) {
+	for start, end := range sentences(content, nil) {
 		if start < listed {
 			continue
 		}
-		s := text[start:end]
+		s := content[start:end]
 		c, words := cuesOf(s)
 		if c == 0 || s[0] == '#' && !c.has(standing|later) {
 			continue
@@ -92,7 +92,7 @@ func ofPerson(text string) []Statement {
 		}
 		if act != 0 && acts < maxActs {
 			acts++
-			found = append(found, Statement{Kind: act, Start: start, End: start + len(sentence.Clip(s, maxStatement)), Confidence: 0.7})
+			found = append(found, Statement{Kind: act, Start: start, End: start + len(text.Clip(s, maxStatement)), Confidence: 0.7})
 		}
 		st := classify(s, c, words, asks)
 		if st.Kind == 0 || act == Permission || act == Withdrawal && st.Kind != Decision && st.Kind != Rule {
@@ -107,11 +107,11 @@ func ofPerson(text string) []Statement {
 		if st.Kind == Rule {
 			limit = maxRule
 		}
-		end = withList(text, start, end, limit)
+		end = withList(content, start, end, limit)
 		if st.Kind == Rule || !st.Task && st.Kind == OpenItem {
 			listed = end
 		}
-		st.Start, st.End = start, start+len(sentence.Clip(text[start:end], limit))
+		st.Start, st.End = start, start+len(text.Clip(content[start:end], limit))
 		found = append(found, st)
 	}
 	return found

@@ -5,15 +5,15 @@ import (
 	"regexp"
 	"strings"
 
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 )
 
 // sentences yields the sentences that the author of text wrote as prose. It
 // leaves out code fences, quotations, pasted output, and lines that a non-nil want refuses.
-func sentences(text string, want func(line string) bool) iter.Seq2[int, int] {
+func sentences(s string, want func(line string) bool) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		next, closer := 0, ""
-		for line := range strings.Lines(text) {
+		for line := range strings.Lines(s) {
 			at := next
 			next += len(line)
 			bare := strings.TrimSpace(line)
@@ -23,11 +23,11 @@ func sentences(text string, want func(line string) bool) iter.Seq2[int, int] {
 				}
 				continue
 			}
-			if closer = opens(bare, text[next:]); closer != "" || bare == "" || pasted(line, bare) || want != nil && !want(bare) {
+			if closer = opens(bare, s[next:]); closer != "" || bare == "" || pasted(line, bare) || want != nil && !want(bare) {
 				continue
 			}
 			quoteEnd := 0
-			for start, end := range sentence.All(line) {
+			for start, end := range text.Sentences(line) {
 				inside := start < quoteEnd
 				quoteEnd = pastQuotes(line, max(start, quoteEnd), end)
 				if !inside && !yield(at+start, at+end) {

@@ -4,36 +4,36 @@ import (
 	"slices"
 	"strings"
 
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // A Topic is what a sentence is about, apart from the words that make it a
 // rule, a permission, a correction and so on.
 type Topic struct {
-	Subject  []terms.Term // sorted, without repeats
-	Values   []string     // the words that hold a digit
-	Rejected []terms.Term // what follows "not" or "instead of"
-	Former   []terms.Term // the word that follows "moved from" or "replaced"
-	Home     bool         // it says where the speaker lives
-	Language string       // the language that it names, if any
-	Waives   bool         // it drops a duty
-	Without  bool         // it says "without" or the like
-	Standing bool         // it says "from now on"
-	Changes  bool         // it says that something is new
-	Asking   bool         // it speaks of asking for approval
-	Rule     bool         // it speaks of a rule
-	Forbids  bool         // it prohibits something
-	Several  bool         // it joins several things with "and", "or" or a list
+	Subject  []text.Term // sorted, without repeats
+	Values   []string    // the words that hold a digit
+	Rejected []text.Term // what follows "not" or "instead of"
+	Former   []text.Term // the word that follows "moved from" or "replaced"
+	Home     bool        // it says where the speaker lives
+	Language string      // the language that it names, if any
+	Waives   bool        // it drops a duty
+	Without  bool        // it says "without" or the like
+	Standing bool        // it says "from now on"
+	Changes  bool        // it says that something is new
+	Asking   bool        // it speaks of asking for approval
+	Rule     bool        // it speaks of a rule
+	Forbids  bool        // it prohibits something
+	Several  bool        // it joins several things with "and", "or" or a list
 }
 
 // TopicOf returns the topic of a sentence.
-func TopicOf(text string) Topic {
+func TopicOf(s string) Topic {
 	const markers = filler | henceforth | habit | unless | not | brief | someday | intent | decide | propose | is | change | correct |
 		actually | cancel | permit | waive | ceased | lasting | negation | ruleWord | asking | done | later | polite | prefer | generic | joins
 	var buffer [96]token
 	var all cue
 	var named, rejected, left string
-	tokens, rest := tokenize(buffer[:0], text), []byte(text)
+	tokens, rest := tokenize(buffer[:0], s), []byte(s)
 	blank := func(from, to int) {
 		for i := tokens[from].start; i < tokens[to-1].end; i++ {
 			rest[i] = ' '
@@ -44,21 +44,21 @@ func TopicOf(text string) Topic {
 			c &^= joins
 		}
 		if c.has(language) {
-			named = text[tokens[from].start:tokens[to-1].end]
+			named = s[tokens[from].start:tokens[to-1].end]
 		}
 		if c.has(not) {
-			rejected = text[tokens[to-1].end:]
+			rejected = s[tokens[to-1].end:]
 		}
-		if c.has(former) && to < len(tokens) && !strings.HasSuffix(text[:tokens[to].end], "ing") {
-			left = text[tokens[to].start:tokens[to].end]
+		if c.has(former) && to < len(tokens) && !strings.HasSuffix(s[:tokens[to].end], "ing") {
+			left = s[tokens[to].start:tokens[to].end]
 		}
 		if all |= c; c.has(markers) {
 			blank(from, to)
 		}
 	})
 	topic := Topic{
-		Rejected: terms.Of(rejected),
-		Former:   terms.Of(left),
+		Rejected: text.Terms(rejected),
+		Former:   text.Terms(left),
 		Home:     all.has(home),
 		Language: named,
 		Waives:   all.has(waive),
@@ -68,17 +68,17 @@ func TopicOf(text string) Topic {
 		Asking:   all.has(asking),
 		Rule:     all.has(ruleWord),
 		Forbids:  all.has(ban | negation),
-		Several:  all.has(joins) || strings.Contains(text, "\n"),
+		Several:  all.has(joins) || strings.Contains(s, "\n"),
 	}
 	for i, tok := range tokens {
-		if w := text[tok.start:tok.end]; HasValue(w) {
+		if w := s[tok.start:tok.end]; HasValue(w) {
 			topic.Values = append(topic.Values, w)
 			if strings.IndexByte(digits, w[0]) >= 0 {
 				blank(i, i+1)
 			}
 		}
 	}
-	topic.Subject = terms.Of(string(rest))
+	topic.Subject = text.Terms(string(rest))
 	slices.Sort(topic.Subject)
 	topic.Subject = slices.Compact(topic.Subject)
 	return topic

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"compressor/internal/secret"
-	"compressor/internal/sentence"
 	"compressor/internal/settings"
+	"compressor/internal/text"
 )
 
 // A Kind is a kind of work for a model.
@@ -58,7 +58,7 @@ func (r Result) Err() error {
 	if r.Error == "" {
 		return nil
 	}
-	return fmt.Errorf("the model call failed: %s", sentence.Clip(secret.Mask(r.Error), longest))
+	return fmt.Errorf("the model call failed: %s", text.Clip(secret.Mask(r.Error), longest))
 }
 
 // Charged returns the book with a call on its account, and with why that was of no use, if so.

@@ -21,8 +21,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/secret"
-	"compressor/internal/sentence"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 const (
@@ -171,7 +170,7 @@ func Text(notes []Note) string {
 	return b.String()
 }
 
-func count(notes []Note) int { return tokens.Count(Text(notes)) }
+func count(notes []Note) int { return text.Tokens(Text(notes)) }
 
 // noteLine admits the bullets, brackets and bold that models add unasked.
 var noteLine = regexp.MustCompile(`(?i)^[-*•\[ ]*(\d{4}-\d\d-\d\d)[-*\[\]|: ]+(critical|important|background)\**\]?\**(?::\*\*|:| [-|])? *(.+)$`)
@@ -200,7 +199,7 @@ func linesOf(answer string) ([]string, error) {
 	var lines []string
 	for line := range strings.Lines(secret.Mask(strings.ToValidUTF8(answer, "\uFFFD"))) {
 		if line = strings.Join(strings.Fields(line), " "); line != "" && !strings.HasPrefix(line, "```") {
-			lines = append(lines, sentence.Clip(line, maxLine))
+			lines = append(lines, text.Clip(line, maxLine))
 		}
 	}
 	for i, line := range slices.Backward(lines) {

@@ -15,7 +15,7 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/extract"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // pause is the silence after which a turn is taken to open a new episode.
@@ -88,7 +88,7 @@ func (x *Index) Update() {
 			x.postings.add(span, s.Terms)
 			news := uint8(min(x.postings.terms-known, math.MaxUint8))
 			if step, ok := x.g.StepOf(at); ok && i == 0 {
-				x.postings.add(span, terms.Of(step.Path+" "+step.Target))
+				x.postings.add(span, text.Terms(step.Path+" "+step.Target))
 			}
 			x.length += len(s.Terms)
 			x.spans = append(x.spans, entry{int32(at), uint16(len(s.Terms)), speaker, m.Origin, news})
@@ -143,7 +143,7 @@ func kindName(k extract.Kind) string {
 	}[k]
 }
 
-func (x *Index) encode(v gist.Vector, found []terms.Term) {
+func (x *Index) encode(v gist.Vector, found []text.Term) {
 	for _, t := range found {
 		v.Add(t, rarity(len(x.postings.list(t)), len(x.spans)))
 	}

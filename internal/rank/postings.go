@@ -3,7 +3,7 @@ package rank
 import (
 	"math/rand/v2"
 
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // postings lists, for each term, the spans that hold it, in order.
@@ -18,7 +18,7 @@ type postings struct {
 }
 
 type posting struct {
-	term  terms.Term
+	term  text.Term
 	last  int32   // the last of spans
 	spans []int32 // nil in a free slot
 }
@@ -26,7 +26,7 @@ type posting struct {
 func newPostings() postings { return postings{slots: make([]posting, 1024), seed: rand.Uint64() | 1} }
 
 // find returns a term's slot, or the free one where it belongs.
-func (p *postings) find(t terms.Term) *posting {
+func (p *postings) find(t text.Term) *posting {
 	mask := len(p.slots) - 1
 	for i := int(uint64(t) * p.seed >> 32); ; i++ {
 		if s := &p.slots[i&mask]; s.term == t || s.spans == nil {
@@ -36,10 +36,10 @@ func (p *postings) find(t terms.Term) *posting {
 }
 
 // list returns the spans that hold a term.
-func (p *postings) list(t terms.Term) []int32 { return p.find(t).spans }
+func (p *postings) list(t text.Term) []int32 { return p.find(t).spans }
 
 // add lists a span, which must be the newest, under each of some terms.
-func (p *postings) add(span int32, found []terms.Term) {
+func (p *postings) add(span int32, found []text.Term) {
 	for _, t := range found {
 		s := p.find(t)
 		if s.spans != nil && s.last == span {

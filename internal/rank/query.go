@@ -7,9 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"compressor/internal/sentence"
-	"compressor/internal/terms"
-	"compressor/internal/when"
+	"compressor/internal/text"
 )
 
 const (
@@ -40,7 +38,7 @@ type Query struct {
 
 // A word is a term of the query with the spans that hold it.
 type word struct {
-	term   terms.Term
+	term   text.Term
 	weight float32
 	spans  []int32
 }
@@ -51,36 +49,36 @@ type plan struct {
 	mass     float32 // the weight of all words, those that no span holds too
 	closest  float32 // the highest score of any span's own words
 	speakers []uint16
-	dates    []when.Range
+	dates    []text.Period
 	end      int32 // the first hidden span
 	floor    float32
 	only     func(span int) bool
 }
 
 func (x *Index) plan(q Query) plan {
-	text := q.Text
-	if len(text) > 2*maxPrompt {
-		text = sentence.Clip(text, maxPrompt) + "\n" + strings.ToValidUTF8(text[len(text)-maxPrompt:], "")
+	s := q.Text
+	if len(s) > 2*maxPrompt {
+		s = text.Clip(s, maxPrompt) + "\n" + strings.ToValidUTF8(s[len(s)-maxPrompt:], "")
 	}
-	found := terms.Of(text)
-	p := plan{speakers: x.speakers.named(text, found), end: x.first[q.End], only: q.Only, floor: q.Floor}
+	found := text.Terms(s)
+	p := plan{speakers: x.speakers.named(s, found), end: x.first[q.End], only: q.Only, floor: q.Floor}
 
-	weights, asks := map[terms.Term]float32{}, isQuestion(text)
-	for start, end := range sentence.All(text) {
+	weights, asks := map[text.Term]float32{}, isQuestion(s)
+	for start, end := range text.Sentences(s) {
 		weight := float32(1)
-		if asks && !isQuestion(text[start:end]) {
+		if asks && !isQuestion(s[start:end]) {
 			weight = x.Weights.Aside
 		} else {
-			p.dates = append(p.dates, when.Find(text[start:end], q.Now)...)
+			p.dates = append(p.dates, text.Dates(s[start:end], q.Now)...)
 		}
-		for _, t := range terms.Of(text[start:end]) {
+		for _, t := range text.Terms(s[start:end]) {
 			if !smallTalk[t] {
 				weights[t] = max(weights[t], weight)
 			}
 		}
 	}
 	if len(weights) <= followUp && asks {
-		for _, t := range terms.Of(sentence.Clip(q.Earlier, maxPrompt)) {
+		for _, t := range text.Terms(text.Clip(q.Earlier, maxPrompt)) {
 			if !smallTalk[t] {
 				weights[t] = max(weights[t], x.Weights.Borrowed)
 			}
@@ -113,7 +111,7 @@ func (x *Index) plan(q Query) plan {
 func (p *plan) admits(span int32) bool { return p.only == nil || p.only(int(span)) }
 
 // word looks a term up among the spans before end.
-func (x *Index) word(t terms.Term, weight float32, end int32) word {
+func (x *Index) word(t text.Term, weight float32, end int32) word {
 	list := x.postings.list(t)
 	n, _ := slices.BinarySearch(list, end)
 	return word{term: t, weight: weight * rarity(max(n, 1), max(int(end), 1)), spans: list[:n]}

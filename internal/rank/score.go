@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"compressor/internal/chat"
-	"compressor/internal/when"
+	"compressor/internal/text"
 )
 
 // Weights say what each signal is worth.
@@ -194,7 +194,7 @@ const hindsight = 7 * 24 * time.Hour
 func (p *plan) dated(ms int64) float32 {
 	t := time.UnixMilli(ms)
 	within := func(slack time.Duration) bool {
-		return slices.ContainsFunc(p.dates, func(r when.Range) bool { return !t.Before(r.From) && t.Before(r.To.Add(slack)) })
+		return slices.ContainsFunc(p.dates, func(r text.Period) bool { return !t.Before(r.From) && t.Before(r.To.Add(slack)) })
 	}
 	switch {
 	case within(0):

@@ -6,7 +6,7 @@ import (
 	"sort"
 
 	"compressor/gist"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // Bounds on the work of one search.
@@ -210,7 +210,7 @@ func (x *Index) best(p *plan, n int, value func(*spanMatch) float32) []int32 {
 // on Friday" to "the workshop costs 40". The strongest echo is 1.
 func (x *Index) echo(p *plan, sources []int32) {
 	s := &x.scratch
-	weights := map[terms.Term]float32{}
+	weights := map[text.Term]float32{}
 	for _, span := range sources {
 		_, sp := x.Span(int(span))
 		share := s.spans[span].score / s.spans[sources[0]].score

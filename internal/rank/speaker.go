@@ -8,7 +8,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // speakers numbers the people of a group chat, from 1. The host names them, or
@@ -19,7 +19,7 @@ type speakers struct {
 }
 
 type speaker struct {
-	name     []terms.Term
+	name     []text.Term
 	messages int
 }
 
@@ -40,7 +40,7 @@ func (s *speakers) add(m *graph.Message) uint16 {
 		if s.byName == nil {
 			s.byName = map[string]uint16{}
 		}
-		s.all = append(s.all, speaker{name: terms.Of(name)})
+		s.all = append(s.all, speaker{name: text.Terms(name)})
 		n = uint16(len(s.all))
 		s.byName[name] = n
 	}
@@ -52,12 +52,12 @@ func (s *speakers) isRegular(n uint16) bool { return n > 0 && s.all[n-1].message
 
 // named returns the speakers whom a prompt means: the one whose label opens
 // it, or else those whose whole name is among its terms.
-func (s *speakers) named(prompt string, found []terms.Term) []uint16 {
+func (s *speakers) named(prompt string, found []text.Term) []uint16 {
 	if n := s.byName[label(prompt)]; s.isRegular(n) {
 		return []uint16{n}
 	}
 	var named []uint16
-	absent := func(t terms.Term) bool { return !slices.Contains(found, t) }
+	absent := func(t text.Term) bool { return !slices.Contains(found, t) }
 	for i, sp := range s.all {
 		if sp.messages >= regular && len(sp.name) > 0 && !slices.ContainsFunc(sp.name, absent) {
 			named = append(named, uint16(i+1))

@@ -1,6 +1,6 @@
 package rank
 
-import "compressor/internal/terms"
+import "compressor/internal/text"
 
 // smallTalk holds the terms that steer a conversation and name no subject.
 var smallTalk = termSet(`thanks thank thx ok okay yes yeah yep nope sure please pls go ahead continue proceed hi hello hey bye
@@ -19,9 +19,9 @@ var framing = termSet(`tell say mention discuss discussion talk ask remind remem
 	gesagt erwähnt besprochen erinnerst erinnere zusammenfassung gespräch
 	告诉 提到 说过 讨论 记得 总结 对话 之前 教えて 覚えて 要約 会話 기억 요약 대화`)
 
-func termSet(words string) map[terms.Term]bool {
-	set := map[terms.Term]bool{}
-	for _, t := range terms.Of(words) {
+func termSet(words string) map[text.Term]bool {
+	set := map[text.Term]bool{}
+	for _, t := range text.Terms(words) {
 		set[t] = true
 	}
 	return set

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"compressor/internal/engine"
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 	"compressor/packer"
 )
 
 // literal returns text, cut to some bytes, as a line that a chat shows with no link, mention or markup.
-func literal(text string, most int) string {
-	return "`" + strings.ReplaceAll(sentence.Clip(cell(text), most), "`", "'") + "`"
+func literal(s string, most int) string {
+	return "`" + strings.ReplaceAll(text.Clip(cell(s), most), "`", "'") + "`"
 }
 
 // excerpt is literal for two or three lines of a phone.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // A doc is a text that reducers work on. They mark lines to leave out, and rank
@@ -200,7 +200,7 @@ func (d *doc) write(lines []line, before int) Result {
 	}
 	endLine()
 	b.WriteString(d.note())
-	return Result{Text: b.String(), Reducer: reducer, Before: before, After: tokens.Count(b.String())}
+	return Result{Text: b.String(), Reducer: reducer, Before: before, After: text.Tokens(b.String())}
 }
 
 // span names the original's lines that d.lines[i:j] stand for.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"compressor/internal/tokens"
-	"compressor/internal/tools"
+	"compressor/internal/chat"
+	"compressor/internal/text"
 )
 
 // Extensions that tell the kind of a file. Others are told by their content.
@@ -21,13 +21,13 @@ var (
 // source code and program output apart. With a budget of 0, prose keeps four
 // fifths, source loses its licence and imports, and output is treated as a
 // command's is by [Reduce].
-func Fit(text, name string, budget int) Result {
-	size := tokens.Count(text)
-	whole := Result{Text: text, Before: size, After: size}
-	if size <= budget || text == "" {
+func Fit(s, name string, budget int) Result {
+	size := text.Tokens(s)
+	whole := Result{Text: s, Before: size, After: size}
+	if size <= budget || s == "" {
 		return whole
 	}
-	d := newDoc(strings.TrimPrefix(text, "\ufeff"))
+	d := newDoc(strings.TrimPrefix(s, "\ufeff"))
 	switch ext := strings.ToLower(filepath.Ext(name)); {
 	case slices.Contains(sourceExtensions, ext):
 		d.rankSource()
@@ -42,7 +42,7 @@ func Fit(text, name string, budget int) Result {
 		// Not one sentence fits, so the text is cut as lines are.
 	default:
 		d.stripEscapes()
-		d.reduceOutput(tools.Run)
+		d.reduceOutput(chat.Run)
 		d.rankFailures()
 		if budget <= 0 {
 			budget = d.deserved()

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 const (
@@ -30,7 +30,7 @@ func (d *doc) reduceJSON() bool {
 	if text == "" || text[0] != '{' && text[0] != '[' || !json.Valid([]byte(text)) {
 		return false
 	}
-	if slices.ContainsFunc(d.lines, func(l line) bool { return !l.piece && tools.IsFailure(l.text) }) {
+	if slices.ContainsFunc(d.lines, func(l line) bool { return !l.piece && chat.IsFailureLine(l.text) }) {
 		return true // a failure's line stays exact
 	}
 	w := jsonWriter{text: d.text, line: 1}

@@ -3,7 +3,7 @@ package shrink
 import (
 	"slices"
 
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // fit writes out the most important lines that limit tokens can hold. Below
@@ -14,7 +14,7 @@ func (d *doc) fit(before, limit int) Result {
 	d.raise(len(d.lines)-ends, len(d.lines), major)
 
 	// Tokens do not quite add up, so the choice is checked against the real count.
-	budget := limit - tokens.Count(d.note())
+	budget := limit - text.Tokens(d.note())
 	for slack := 1; ; slack *= 4 {
 		r := d.write(d.choose(budget), before)
 		if r.After <= limit || budget <= 0 {
@@ -52,7 +52,7 @@ func (d *doc) choose(budget int) []line {
 			} else {
 				i, queue = int(queue[0]), queue[1:]
 			}
-			cost := tokens.Count(lines[i].text) + gapAt(i-1) + gapAt(i+1) - gapTokens
+			cost := text.Tokens(lines[i].text) + gapAt(i-1) + gapAt(i+1) - gapTokens
 			if cost > budget {
 				break
 			}
@@ -72,7 +72,7 @@ func (d *doc) deserved() int {
 	n := d.limit
 	for _, l := range d.lines {
 		if l.rank == vital {
-			n += tokens.Count(l.text) + gapTokens
+			n += text.Tokens(l.text) + gapTokens
 		}
 	}
 	return n

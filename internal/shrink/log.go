@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 var (
@@ -46,7 +46,7 @@ func (d *doc) stripEscapes() {
 // failsIn reports whether any of the states of a redrawn line is a failure.
 func failsIn(states string) bool {
 	for s := range strings.SplitSeq(states, "\r") {
-		if tools.IsFailure(s) {
+		if chat.IsFailureLine(s) {
 			return true
 		}
 	}
@@ -62,7 +62,7 @@ func (d *doc) rankFailures() {
 	for i := range d.lines {
 		l := &d.lines[i]
 		text := strings.TrimSpace(l.text)
-		if known[text] || !tools.IsFailure(text) {
+		if known[text] || !chat.IsFailureLine(text) {
 			continue
 		}
 		known[text] = true

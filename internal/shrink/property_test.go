@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 func TestMain(m *testing.M) {
@@ -36,7 +36,7 @@ func TestLinesAreAccountedFor(t *testing.T) {
 		}
 		text := b.String()
 		o := Options{
-			Action: tools.Action{Op: rapid.SampledFrom([]tools.Op{tools.Run, tools.Read, tools.Search, tools.Fetch}).Draw(t, "op")},
+			Action: chat.Action{Op: rapid.SampledFrom([]chat.Op{chat.Run, chat.Read, chat.Search, chat.Fetch}).Draw(t, "op")},
 			Handle: "#r3fa9c1",
 			Room:   rapid.OneOf(rapid.Just(0), rapid.IntRange(minLimit, 9000)).Draw(t, "room"),
 			Seen:   seen(text[:rapid.IntRange(0, len(text)).Draw(t, "seen")]),
@@ -63,7 +63,7 @@ func TestLinesAreAccountedFor(t *testing.T) {
 			t.Fatalf("accounts for %d of %d lines:\n%s", next-1, len(original), r.Text)
 		}
 		for _, l := range original {
-			if o.Room == 0 && o.Action.Op == tools.Run && tools.IsFailure(l) && !strings.Contains(r.Text, l) {
+			if o.Room == 0 && o.Action.Op == chat.Run && chat.IsFailureLine(l) && !strings.Contains(r.Text, l) {
 				t.Fatalf("lost %q:\n%s", l, r.Text)
 			}
 		}
@@ -71,16 +71,16 @@ func TestLinesAreAccountedFor(t *testing.T) {
 }
 
 func FuzzShrink(f *testing.F) {
-	f.Add("数据😀x", uint8(tools.Read), uint16(100), uint8(200))
-	f.Add(`{"a": [{"b": 1}, {"b": 2}, {"b": 3}], "c": "d\n"},`, uint8(tools.Run), uint16(500), uint8(30))
-	f.Add("\x1b[1m1%\r    2→a.go:1:x\ndiff --git a b\n@@\n", uint8(tools.Run), uint16(0), uint8(30))
-	f.Add("It rains. So it goes.\n", uint8(tools.Fetch), uint16(0), uint8(30))
+	f.Add("数据😀x", uint8(chat.Read), uint16(100), uint8(200))
+	f.Add(`{"a": [{"b": 1}, {"b": 2}, {"b": 3}], "c": "d\n"},`, uint8(chat.Run), uint16(500), uint8(30))
+	f.Add("\x1b[1m1%\r    2→a.go:1:x\ndiff --git a b\n@@\n", uint8(chat.Run), uint16(0), uint8(30))
+	f.Add("It rains. So it goes.\n", uint8(chat.Fetch), uint16(0), uint8(30))
 	f.Fuzz(func(t *testing.T, unit string, op uint8, extra uint16, times uint8) {
 		text, room := strings.Repeat(unit, int(times)), minLimit+int(extra)
 		if strings.HasSuffix(text, ",") {
 			text = "[" + text + "0]"
 		}
-		o := Options{Action: tools.Action{Op: tools.Op(op) % tools.Recall}, Handle: "#r3fa9c1", Room: room, Seen: seen(unit)}
+		o := Options{Action: chat.Action{Op: chat.Op(op) % chat.Recall}, Handle: "#r3fa9c1", Room: room, Seen: seen(unit)}
 		for _, r := range []Result{Reduce(text, o), Fit(text, "", room), Fit(text, "a.go", room), Fit(text, "a.md", room)} {
 			if r.After > room || r.After > r.Before {
 				t.Errorf("%d tokens from %d in a room of %d:\n%s", r.After, r.Before, room, r.Text)

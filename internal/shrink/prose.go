@@ -9,9 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"compressor/internal/sentence"
-	"compressor/internal/terms"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 // isProse reports whether much of a text is in lines that start with a letter
@@ -37,7 +35,7 @@ func isProse(text string) bool {
 // A candidate is a sentence that extract may keep.
 type candidate struct {
 	start, end int
-	terms      []terms.Term
+	terms      []text.Term
 	tokens     int
 	gain       float64 // when it was last worked out; it only falls
 }
@@ -62,12 +60,12 @@ func (h *candidates) Pop() any {
 //
 // per token. So the extract dwells on what the text dwells on, and a repeat
 // gains less each time.
-func extract(text string, before, budget int) Result {
+func extract(content string, before, budget int) Result {
 	var queue candidates
-	count, said := map[terms.Term]float64{}, map[string]bool{}
-	for start, end := range sentence.All(text) {
-		s := text[start:end]
-		c := &candidate{start, end, words(s), tokens.Count(s) + 1, math.Inf(1)}
+	count, said := map[text.Term]float64{}, map[string]bool{}
+	for start, end := range text.Sentences(content) {
+		s := content[start:end]
+		c := &candidate{start, end, words(s), text.Tokens(s) + 1, math.Inf(1)}
 		for _, t := range c.terms {
 			count[t]++
 		}
@@ -79,7 +77,7 @@ func extract(text string, before, budget int) Result {
 
 	var chosen []*candidate
 	weight := weights(count)
-	kept := map[terms.Term]float64{}
+	kept := map[text.Term]float64{}
 	for left := budget; len(queue) > 0; {
 		c := heap.Pop(&queue).(*candidate)
 		if c.tokens > left {
@@ -102,8 +100,8 @@ func extract(text string, before, budget int) Result {
 	}
 
 	for {
-		out := join(text, chosen)
-		after := tokens.Count(out)
+		out := join(content, chosen)
+		after := text.Tokens(out)
 		if after <= budget || len(chosen) == 0 {
 			return Result{Text: out, Reducer: "prose", Before: before, After: after}
 		}
@@ -115,14 +113,14 @@ func extract(text string, before, budget int) Result {
 
 // words returns a term for each word that can name a subject. An identifier
 // counts once, not by its parts, and a word of one or two letters not at all.
-func words(text string) []terms.Term {
-	var all []terms.Term
-	for w := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
+func words(s string) []text.Term {
+	var all []text.Term
+	for w := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '_' && !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
 		if len(w) < 3 {
 			continue
 		}
 		n := len(all)
-		all = terms.Append(all, w)
+		all = text.AppendTerms(all, w)
 		if ascii := utf8.RuneCountInString(w) == len(w); ascii {
 			all = all[:min(len(all), n+1)]
 		}
@@ -134,10 +132,10 @@ func words(text string) []terms.Term {
 // subjects, so that none crowds out the others, and steeply less for the rest.
 // With an eighth of the tokens this lifts keyword F1 from 0.62, for weights in
 // proportion to the counts, to 0.74.
-func weights(count map[terms.Term]float64) map[terms.Term]float64 {
+func weights(count map[text.Term]float64) map[text.Term]float64 {
 	const subjects, steepness = 30, 4
 	sorted := slices.Sorted(maps.Values(count))
-	weight := make(map[terms.Term]float64, len(count))
+	weight := make(map[text.Term]float64, len(count))
 	for t, n := range count {
 		weight[t] = math.Pow(min(n/sorted[max(len(sorted)-subjects, 0)], 1), steepness)
 	}

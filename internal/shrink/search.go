@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 // hit matches grep's "path:12:" before a match.
@@ -50,7 +50,7 @@ func (d *doc) reduceSearch() bool {
 
 	previous := ""
 	for i, path := range paths {
-		if rest, ok := context[i]; ok && d.lines[i].rank == plain && !tools.IsFailure(rest) {
+		if rest, ok := context[i]; ok && d.lines[i].rank == plain && !chat.IsFailureLine(rest) {
 			d.lines[i].rank = minor
 			d.undress(&d.lines[i], rest, "search", "paths removed from context lines")
 		} else if path != "" && path != previous {

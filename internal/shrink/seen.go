@@ -6,7 +6,7 @@ import (
 	"iter"
 	"strings"
 
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 // window is the number of lines in a row by which text is recognised. A line
@@ -59,7 +59,7 @@ func windows(lines []line) iter.Seq2[int, fingerprint] {
 		)
 		h := fnv.New64a()
 		for i, l := range lines {
-			_, text := tools.Source(l.text)
+			_, text := chat.NumberedLine(l.text)
 			text = strings.TrimRight(text, "\r\n")
 			h.Reset()
 			_, _ = io.WriteString(h, text) // a hash never fails

@@ -13,13 +13,13 @@ package shrink
 import (
 	"regexp"
 
-	"compressor/internal/tokens"
-	"compressor/internal/tools"
+	"compressor/internal/chat"
+	"compressor/internal/text"
 )
 
 // Options say where a result comes from and how much room it has.
 type Options struct {
-	Action tools.Action
+	Action chat.Action
 	Handle string // opens the original, such as "#r3fa9c1"; if empty, recall is not offered
 	Room   int    // tokens left in the window for this turn; 0 is unbounded
 	Forced bool   // shrink only as far as Room forces
@@ -53,19 +53,19 @@ const (
 // Reduce returns a tool's result shrunk, or as it is where that is not worth
 // it. The result fits a Room of 80 tokens or more, unless it comes from recall,
 // which is never shrunk.
-func Reduce(text string, o Options) Result {
-	size := tokens.Count(text)
-	whole := Result{Text: text, Before: size, After: size}
+func Reduce(s string, o Options) Result {
+	size := text.Tokens(s)
+	whole := Result{Text: s, Before: size, After: size}
 	limit := size
 	if o.Room != 0 && size > max(o.Room/wholeShare, minLimit) {
 		limit = max(o.Room/cutShare, minLimit)
 	}
 	pressed := limit < size
-	if o.Action.Op == tools.Recall || !pressed && (o.Forced || size < 2*minSaving) {
+	if o.Action.Op == chat.Recall || !pressed && (o.Forced || size < 2*minSaving) {
 		return whole
 	}
 
-	d := reduce(text, o)
+	d := reduce(s, o)
 	r := d.result(size)
 	if pressed && r.After > max(o.Room/wholeShare, minLimit) {
 		return d.fit(size, limit)
@@ -87,9 +87,9 @@ func reduce(text string, o Options) *doc {
 	a := o.Action
 	d := newDoc(text)
 	d.handle, d.offset = o.Handle, a.Offset
-	isFile := a.Op == tools.Read || a.Op == tools.Create || a.Op == tools.Edit ||
-		a.Op == tools.Run && printsFile.MatchString(a.Target)
-	if a.Op == tools.Run || !isFile {
+	isFile := a.Op == chat.Read || a.Op == chat.Create || a.Op == chat.Edit ||
+		a.Op == chat.Run && printsFile.MatchString(a.Target)
+	if a.Op == chat.Run || !isFile {
 		d.stripEscapes()
 	}
 	if isFile {
@@ -97,7 +97,7 @@ func reduce(text string, o Options) *doc {
 	} else {
 		d.reduceOutput(a.Op)
 	}
-	if a.Op == tools.Run {
+	if a.Op == chat.Run {
 		d.rankFailures()
 	}
 
@@ -106,7 +106,7 @@ func reduce(text string, o Options) *doc {
 		written.Add(c.New)
 	}
 	d.dropSeen(&written, "as you wrote them")
-	if a.Op != tools.Search && (!a.Partial || len(d.lines) > closeLook) {
+	if a.Op != chat.Search && (!a.Partial || len(d.lines) > closeLook) {
 		d.dropSeen(o.Seen, "same as shown earlier")
 	}
 	if isFile {
@@ -116,14 +116,14 @@ func reduce(text string, o Options) *doc {
 }
 
 // reduceOutput runs the reducers for text that nobody is going to edit.
-func (d *doc) reduceOutput(op tools.Op) {
+func (d *doc) reduceOutput(op chat.Op) {
 	switch {
 	case d.reduceDiff():
-	case op == tools.Fetch:
+	case op == chat.Fetch:
 		d.reduceJSON()
 		d.reducePage()
 	case d.reduceJSON():
-	case d.reduceSearch() || op == tools.Search:
+	case d.reduceSearch() || op == chat.Search:
 		d.limit = maxSearch
 	default:
 		d.reduceLog()

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"compressor/internal/tokens"
-	"compressor/internal/tools"
+	"compressor/internal/chat"
+	"compressor/internal/text"
 )
 
 var (
-	run   = tools.Action{Op: tools.Run, Target: "make test"}
-	read  = tools.Action{Op: tools.Read, Path: "pool.go", Offset: 1}
-	fetch = tools.Action{Op: tools.Fetch}
+	run   = chat.Action{Op: chat.Run, Target: "make test"}
+	read  = chat.Action{Op: chat.Read, Path: "pool.go", Offset: 1}
+	fetch = chat.Action{Op: chat.Fetch}
 )
 
 // series returns format with each # replaced by the numbers from up to to.
@@ -50,12 +50,12 @@ type want struct {
 	has, lacks []string
 }
 
-func (w want) check(t *testing.T, text string, r Result) {
+func (w want) check(t *testing.T, content string, r Result) {
 	t.Helper()
-	if r.Reducer != w.reducer || (r.Text == text) != (w.reducer == "") {
+	if r.Reducer != w.reducer || (r.Text == content) != (w.reducer == "") {
 		t.Errorf("reducer = %q, want %q", r.Reducer, w.reducer)
 	}
-	if r.Before != tokens.Count(text) || r.After != tokens.Count(r.Text) {
+	if r.Before != text.Tokens(content) || r.After != text.Tokens(r.Text) {
 		t.Errorf("sizes %d and %d are not the texts'", r.Before, r.After)
 	}
 	for _, s := range w.has {
@@ -94,11 +94,11 @@ func TestReduce(t *testing.T) {
 		{"log that is not forced", log, Options{Action: run, Forced: true, Room: 100_000}, want{}},
 		{"failure under pressure", log, Options{Action: run, Room: 1000}, want{"log", []string{failure}, nil}},
 		{"failure in view", log, Options{Action: run, Seen: seen(log)}, want{"log", []string{"--- FAIL: TestDrain"}, nil}},
-		{"recall", log, Options{Action: tools.Action{Op: tools.Recall}, Room: 100}, want{}},
+		{"recall", log, Options{Action: chat.Action{Op: chat.Recall}, Room: 100}, want{}},
 		{"progress bar", series("\x1b[32m#%\x1b[0m\r", 1, 100) + "\ndone\n", Options{Action: run}, want{"escapes", []string{"100%\r\ndone\n"}, []string{"\x1b", "99%"}}},
 		{"alike", series("retry # of the lock failed\n", 1, 99), Options{Action: run}, want{"repeats", []string{"retry 2 ", "[lines 3-98 omitted: alike", "retry 99 "}, nil}},
 		{"figures", series("#,#.5,#0\n", 1, 99), Options{Action: run}, want{}},
-		{"listing", series("src/deep/file#.go\n", 1, 2000), Options{Action: tools.Action{Op: tools.Search}}, want{"limit", []string{"file1.go\n", "omitted: for length]", "file2000.go\n"}, nil}},
+		{"listing", series("src/deep/file#.go\n", 1, 2000), Options{Action: chat.Action{Op: chat.Search}}, want{"limit", []string{"file1.go\n", "omitted: for length]", "file2000.go\n"}, nil}},
 		{"grep", series("src/pool/drain.go-#1-before\nsrc/pool/drain.go:#2:match\n--\n", 1, 30), Options{Action: run}, want{"search", []string{"\n71-before\nsrc/pool/drain.go:72:match\n"}, nil}},
 		{"json", "[\n" + series("  {\n    \"id\": #,\n    \"name\": \"a  b\"\n  },\n", 1, 30) + `{"id": 1e400, "name": null}]`, Options{Action: run}, want{"json", []string{`keys "id","name":` + "\n1,\"a  b\"\n", "\n1e400,null\n]"}, nil}},
 		{"json under pressure", "{\"rows\": [\n" + series("  {\n    \"id\": #\n  },\n", 1, 999) + "  {\"id\": 0}\n]}", Options{Action: run, Room: 100}, want{"json", []string{"omitted: for length]", "\n]\n}\n"}, nil}},
@@ -106,14 +106,14 @@ func TestReduce(t *testing.T) {
 		{"page", page, Options{Action: fetch}, want{"page", []string{"[part of line 1 omitted: links]", "Tide 150 "}, []string{"Menu 30"}}},
 		{"page keeps its fence", page, Options{Action: fetch, Room: 2000}, want{"limit", []string{"<<<EXTERNAL_UNTRUSTED_CONTENT id=1>>>", "<<<END_EXTERNAL_UNTRUSTED_CONTENT id=1>>>"}, nil}},
 		{"unseen source", source(1, 500), Options{Action: read, Room: 150_000}, want{}},
-		{"printed source", series("ok # of the lines\n", 1, 99), Options{Action: tools.Action{Op: tools.Run, Target: "cd x && cat a.txt"}}, want{}},
+		{"printed source", series("ok # of the lines\n", 1, 99), Options{Action: chat.Action{Op: chat.Run, Target: "cd x && cat a.txt"}}, want{}},
 		{"numbers", numbered(file), Options{Action: read}, want{"numbers", []string{"     1→func step1(", "\n\treturn p.advance(1)\n}\n\n", "\n    15→\n"}, []string{"omitted"}}},
 		{"outline", source(1, 90), Options{Action: read, Room: 6000}, want{"limit", []string{"func step9(", "func step85("}, []string{"number 9\"", "number 85"}}},
 		{"re-read", numbered("// New.\n" + edited), Options{Action: read, Seen: seen(numbered(file))}, want{"seen", []string{"// New.", "func step20(", "p.retreat(20)", "same as shown earlier"}, []string{"step10(", "step30("}}},
 		{"deletion", source(1, 19) + source(21, 40), Options{Action: read, Seen: seen(file)}, want{"seen", []string{"p.advance(19)\n}\n\nfunc step21("}, nil}},
-		{"partial re-read", source(11, 40), Options{Action: tools.Action{Op: tools.Read, Offset: 51, Partial: true}, Seen: seen(file)}, want{"seen", []string{"[lines 3-148 (53-198 of the file) omitted"}, nil}},
-		{"close look", source(1, 8), Options{Action: tools.Action{Op: tools.Read, Partial: true}, Seen: seen(file)}, want{}},
-		{"echo", "Written:\n" + numbered(file), Options{Action: tools.Action{Op: tools.Create, Changes: []tools.Change{{New: file}}}}, want{"seen", []string{"as you wrote them"}, []string{"step20("}}},
+		{"partial re-read", source(11, 40), Options{Action: chat.Action{Op: chat.Read, Offset: 51, Partial: true}, Seen: seen(file)}, want{"seen", []string{"[lines 3-148 (53-198 of the file) omitted"}, nil}},
+		{"close look", source(1, 8), Options{Action: chat.Action{Op: chat.Read, Partial: true}, Seen: seen(file)}, want{}},
+		{"echo", "Written:\n" + numbered(file), Options{Action: chat.Action{Op: chat.Create, Changes: []chat.Change{{New: file}}}}, want{"seen", []string{"as you wrote them"}, []string{"step20("}}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			tt.o.Handle = "#r1"
@@ -173,8 +173,8 @@ func TestFit(t *testing.T) {
 
 // BenchmarkHuge shows by equal rates at two sizes that time is linear.
 func BenchmarkHuge(b *testing.B) {
-	tokens.Warm()
-	for _, unit := range []struct{ name, text string }{
+	text.LoadTokenizer()
+	for _, unit := range []struct{ name, s string }{
 		{"line", "数据😀x"},
 		{"blank", "\n"},
 		{"log", "--- PASS: TestStep (0.00s)\nerror: no\nplain words\n"},
@@ -182,11 +182,11 @@ func BenchmarkHuge(b *testing.B) {
 		{"prose", "Ferry # leaves at dawn. The harbour closes.\n"},
 	} {
 		for _, size := range []int{500_000, 5_000_000} {
-			text := series(unit.text, 1, size/len(unit.text))
+			s := series(unit.s, 1, size/len(unit.s))
 			b.Run(fmt.Sprint(unit.name, "/", size), func(b *testing.B) {
-				b.SetBytes(int64(len(text)))
+				b.SetBytes(int64(len(s)))
 				for b.Loop() {
-					Fit(text, "", 4000)
+					Fit(s, "", 4000)
 				}
 			})
 		}

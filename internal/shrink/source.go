@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"compressor/internal/tools"
+	"compressor/internal/chat"
 )
 
 var (
@@ -19,7 +19,7 @@ var (
 // code returns a line of source without its number, and without the space
 // around it, and whether it was indented.
 func (l line) code() (text string, indented bool) {
-	_, text = tools.Source(l.text)
+	_, text = chat.NumberedLine(l.text)
 	return strings.TrimSpace(text), strings.HasPrefix(text, " ") || strings.HasPrefix(text, "\t")
 }
 
@@ -71,13 +71,13 @@ func (d *doc) thinNumbers() {
 	since, previous := latest, 0
 	for i := range d.lines {
 		l := &d.lines[i]
-		n, text := tools.Source(l.text)
+		n, text := chat.NumberedLine(l.text)
 		if n == 0 || l.cut != nil {
 			continue
 		}
 		since++
 		blank := strings.TrimSpace(text) == ""
-		again, _ := tools.Source(text) // the line's own start would pass for a number
+		again, _ := chat.NumberedLine(text) // the line's own start would pass for a number
 		if n != previous+1 || since >= latest || blank && since >= soonest || again != 0 || l.rank == vital || text == "" {
 			since = 0
 		} else {

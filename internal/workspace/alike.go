@@ -5,29 +5,29 @@ import (
 	"strings"
 
 	"compressor/internal/extract"
-	"compressor/internal/markdown"
-	"compressor/internal/terms"
+	"compressor/internal/text"
+	"compressor/internal/workspace/markdown"
 )
 
 // alike groups texts that have four fifths of their terms in common, and
 // agree in their numbers and in whether they negate.
 type alike struct {
-	sets    [][]terms.Term
+	sets    [][]text.Term
 	buckets map[bucket][]int // groups
 }
 
 type bucket struct {
-	term    terms.Term // one of the lowest of a set
+	term    text.Term // one of the lowest of a set
 	values  string
 	negates bool
 }
 
 // group returns the number of a text's group, and whether it is the first in it.
 // Terms are hashes, so two sets that are alike nearly always share one of their lowest.
-func (a *alike) group(text string) (n int, first bool) {
+func (a *alike) group(s string) (n int, first bool) {
 	const lowest, reach = 3, 32
-	set := slices.Compact(slices.Sorted(slices.Values(terms.Of(text))))
-	values, negates := strings.Join(extract.TopicOf(text).Values, " "), markdown.Negates(text)
+	set := slices.Compact(slices.Sorted(slices.Values(text.Terms(s))))
+	values, negates := strings.Join(extract.TopicOf(s).Values, " "), markdown.Negates(s)
 	var keys []bucket
 	for _, term := range set[:min(len(set), lowest)] {
 		keys = append(keys, bucket{term, values, negates})
@@ -51,7 +51,7 @@ func (a *alike) group(text string) (n int, first bool) {
 }
 
 // shared counts the terms that two sorted sets have in common.
-func shared(a, b []terms.Term) (n int) {
+func shared(a, b []text.Term) (n int) {
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0] < b[0]:

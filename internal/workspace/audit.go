@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"compressor/internal/markdown"
 	"compressor/internal/parallel"
-	"compressor/internal/sentence"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
+	"compressor/internal/workspace/markdown"
 )
 
 const (
@@ -116,13 +115,13 @@ func (a *Audit) inject(c *Cost, room *budget) {
 func (a *Audit) list(w *Workspace, c *Cost) int {
 	s := skillOf(c.File)
 	listing := w.listing(c.File, s)
-	c.PerRequest = tokens.Count(listing)
+	c.PerRequest = text.Tokens(listing)
 	switch n := chars(s.Description); {
 	case n == 0:
 		a.find(Finding{Kind: "description", Detail: "it has no description, so the host does not offer it", Remedy: "add one to its front matter"}, c.File)
 	case n > maxDescription && !s.Hidden:
 		s.Description = string([]rune(s.Description)[:min(maxDescription, len([]rune(s.Description)))])
-		saves := c.PerRequest - tokens.Count(w.listing(c.File, s))
+		saves := c.PerRequest - text.Tokens(w.listing(c.File, s))
 		a.find(Finding{
 			Kind: "description", Detail: fmt.Sprintf("its description has %d characters", n),
 			Remedy: fmt.Sprintf("shorten it to %d", maxDescription), Saves: saves, PerRequest: saves,
@@ -172,7 +171,7 @@ func (a *Audit) repeats(files []File, entries [][]markdown.Entry) {
 	var lastIn []int // the file of each group's latest line
 	for i, f := range files {
 		for _, e := range entries[i] {
-			size := tokens.Count(e.Text)
+			size := text.Tokens(e.Text)
 			if size < minRepeat || f.Kind == Other {
 				continue
 			}
@@ -191,7 +190,7 @@ func (a *Audit) repeats(files []File, entries [][]markdown.Entry) {
 	found = slices.DeleteFunc(found, func(f Finding) bool { return f.Saves == 0 })
 	slices.SortStableFunc(found, func(x, y Finding) int { return cmp.Or(y.PerRequest-x.PerRequest, y.Saves-x.Saves) })
 	for _, f := range found[:min(len(found), maxRepeats)] {
-		f.Detail, f.Remedy = fmt.Sprintf("%q", sentence.Clip(f.Detail, 100)), "keep one, if they mean the same"
+		f.Detail, f.Remedy = fmt.Sprintf("%q", text.Clip(f.Detail, 100)), "keep one, if they mean the same"
 		a.find(f)
 	}
 }

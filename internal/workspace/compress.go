@@ -10,9 +10,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"compressor/internal/markdown"
 	"compressor/internal/parallel"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
+	"compressor/internal/workspace/markdown"
 )
 
 // A Plan is what compression would make of a workspace.
@@ -99,7 +99,7 @@ func (w *Workspace) Compress(dense []markdown.Form) *Plan {
 		if r := results[i]; f.Fault != "" || f.fixed != "" {
 			p.LeftAlone = append(p.LeftAlone, Left{f.Path, cmp.Or(f.Fault, f.fixed)})
 		} else if r.Text != f.text {
-			p.Rewrites = append(p.Rewrites, Rewrite{f.Path, f.Tokens, tokens.Count(r.Text), f.Kind, f.text, r.Text, r.Saved})
+			p.Rewrites = append(p.Rewrites, Rewrite{f.Path, f.Tokens, text.Tokens(r.Text), f.Kind, f.text, r.Text, r.Saved})
 		}
 	}
 	p.total()

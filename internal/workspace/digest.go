@@ -12,10 +12,9 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/extract"
-	"compressor/internal/markdown"
 	"compressor/internal/parallel"
-	"compressor/internal/sentence"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
+	"compressor/internal/workspace/markdown"
 )
 
 const (
@@ -59,7 +58,7 @@ func (w *Workspace) Digests(budgets []int) []Digest {
 		const misses = 50 // lines in a row that do not fit, after which none will
 		for i, missed := 0, 0; i < len(ranked) && missed < misses; i++ {
 			line := ranked[i].line()
-			if size := tokens.Count(line); d.Tokens+size <= budget {
+			if size := text.Tokens(line); d.Tokens+size <= budget {
 				b.WriteString(line)
 				d.Tokens, missed = d.Tokens+size, 0
 			} else {
@@ -94,7 +93,7 @@ func (w *Workspace) memos() []memo {
 
 // message returns a memo as if it had been said, for the graph to link.
 func (m memo) message() chat.Message {
-	c := chat.Message{Role: chat.User, Origin: chat.Owner, Text: sentence.Clip(clock.ReplaceAllString(m.Text, ""), maxLine)}
+	c := chat.Message{Role: chat.User, Origin: chat.Owner, Text: text.Clip(clock.ReplaceAllString(m.Text, ""), maxLine)}
 	if quote := labelled.FindStringSubmatch(m.Text); quote != nil {
 		if c.Text = quote[2]; quote[1] == "assistant" {
 			c.Role, c.Origin = chat.Assistant, chat.Model
@@ -160,15 +159,15 @@ func rank(memos []memo) []memo {
 }
 
 func (m memo) line() string {
-	text, source := sentence.Clip(m.Text, maxLine), ""
-	if len(text) < len(m.Text) {
-		text += " …"
+	s, source := text.Clip(m.Text, maxLine), ""
+	if len(s) < len(m.Text) {
+		s += " …"
 	}
 	if m.Topic != "" && !labelled.MatchString(m.Text) {
-		text = sentence.Clip(m.Topic, maxLine/4) + ": " + text
+		s = text.Clip(m.Topic, maxLine/4) + ": " + s
 	}
 	if m.file.Kind == Memory {
 		source = m.day.Format(" (2006-01-02)")
 	}
-	return fmt.Sprintf("- %s%s\n", text, source)
+	return fmt.Sprintf("- %s%s\n", s, source)
 }

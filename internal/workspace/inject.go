@@ -11,8 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"compressor/internal/markdown"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
+	"compressor/internal/workspace/markdown"
 )
 
 // Limits are the characters that the host injects of each bootstrap file, and of all.
@@ -52,10 +52,10 @@ func (b *budget) take(name, text string) (size, injected int) {
 
 // cutTokens estimates the tokens of a file that is cut to some characters. The
 // host keeps three quarters of them from the start and the rest from the end.
-func cutTokens(text string, injected int) int {
-	units := utf16.Encode([]rune(text))
+func cutTokens(s string, injected int) int {
+	units := utf16.Encode([]rune(s))
 	head := injected * 3 / 4
-	return tokens.Count(string(utf16.Decode(units[:head]))) + tokens.Count(string(utf16.Decode(units[len(units)-injected+head:])))
+	return text.Tokens(string(utf16.Decode(units[:head]))) + text.Tokens(string(utf16.Decode(units[len(units)-injected+head:])))
 }
 
 // A skill is what the front matter of a SKILL.md tells the host.

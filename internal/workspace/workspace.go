@@ -18,9 +18,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"compressor/internal/markdown"
 	"compressor/internal/parallel"
-	"compressor/internal/tokens"
+	"compressor/internal/text"
+	"compressor/internal/workspace/markdown"
 )
 
 const (
@@ -149,7 +149,7 @@ func (f *File) read(root *os.Root) {
 		return
 	}
 	f.text, f.changed = string(data), info.ModTime()
-	f.Tokens = tokens.Count(f.text)
+	f.Tokens = text.Tokens(f.text)
 	switch {
 	case info.Mode()&0o200 == 0:
 		f.fixed = "read-only"

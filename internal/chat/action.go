@@ -1,9 +1,4 @@
-// Package tools says what an agent's tool call does and how to read its result.
-//
-// Start with [Of]. It knows the tools of OpenClaw, pi and Claude Code by name,
-// in any letter case. An unknown tool or malformed arguments give [Other] or
-// empty fields, never an error.
-package tools
+package chat
 
 import (
 	"cmp"
@@ -11,15 +6,21 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"compressor/internal/sentence"
+	"compressor/internal/text"
 )
+
+// This file says what an agent's tool call does and how to read its result.
+//
+// Start with [ActionsOf]. It knows the tools of OpenClaw, pi and Claude Code by name,
+// in any letter case. An unknown tool or malformed arguments give [OtherOp] or
+// empty fields, never an error.
 
 // Op is the kind of thing that a call does.
 type Op uint8
 
 // Ops.
 const (
-	Other    Op = iota
+	OtherOp  Op = iota
 	Read        // reads a file
 	Create      // writes a whole file
 	Edit        // replaces parts of a file
@@ -52,11 +53,11 @@ type Action struct {
 // maxSubject bounds, in bytes, a Target that only describes a call.
 const maxSubject = 160
 
-// Of returns what a call does: one action, or one for each file of a patch.
-func Of(name, argsJSON string) []Action {
+// ActionsOf returns what a call does: one action, or one for each file of a patch.
+func ActionsOf(name, argsJSON string) []Action {
 	args := gjson.Parse(argsJSON).Map()
 	if strings.EqualFold(name, "tool_call") {
-		name, args = unwrap(name, args)
+		name, args = unwrapToolSearch(name, args)
 	}
 	first := func(keys ...string) string { return field(args, keys...) }
 	a := Action{Op: opOf(name), Tool: name, Path: first("path", "file_path", "filePath", "notebook_path")}
@@ -80,7 +81,7 @@ func Of(name, argsJSON string) []Action {
 	default:
 		subject := first("subject", "title", "label", "description", "task", "query", "skill", "plan", "prompt", "action")
 		subject, _, _ = strings.Cut(strings.TrimSpace(subject), "\n")
-		a.Target = sentence.Clip(subject, maxSubject)
+		a.Target = text.Clip(subject, maxSubject)
 	}
 	return []Action{a}
 }
@@ -107,14 +108,14 @@ func opOf(name string) Op {
 	case "task", "agent", "taskoutput", "sessions_spawn", "sessions_send", "subagents", "agents_wait":
 		return Delegate
 	}
-	return Other
+	return OtherOp
 }
 
-// unwrap returns the call inside a tool_call, in each form that the host takes.
+// unwrapToolSearch returns the call inside a tool_call, in each form that the host takes.
 // The id is a name or "source:owner:name". The arguments are in "args" or
 // "input", or beside the id, plain or as "args.path". Local models also wrap
 // the whole call in "args" once more.
-func unwrap(name string, call map[string]gjson.Result) (string, map[string]gjson.Result) {
+func unwrapToolSearch(name string, call map[string]gjson.Result) (string, map[string]gjson.Result) {
 	idOf := func(m map[string]gjson.Result) string { return strings.TrimSpace(field(m, "id", "toolId", "name")) }
 	nested := func(m map[string]gjson.Result) map[string]gjson.Result {
 		if m["args"].Type != gjson.Null {

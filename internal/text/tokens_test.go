@@ -1,4 +1,4 @@
-package tokens
+package text
 
 import (
 	"flag"
@@ -27,7 +27,7 @@ func TestCountsEqualTheLibrary(t *testing.T) {
 	}
 	part := rapid.OneOf(rapid.StringN(1, 2, -1), rapid.SampledFrom(strings.Split(
 		"a|the|HTTP|Z|ǅ|ʰ|é|\u0301|数据|の|한|ไทย|Я|ſ|'|'s|'LL|'Re|1|2048|½| |  |\t|\u00a0|\u3000|\u0085|\n|\r\n|/|=|.|🙂|\xff|<|endoftext|>", "|")))
-	for name, count := range map[string]func(string) int{"o200k_base": Count, "cl100k_base": CountCL100K} {
+	for name, count := range map[string]func(string) int{"o200k_base": Tokens, "cl100k_base": TokensCL100K} {
 		want := library(t, name)
 		rapid.Check(t, func(t *rapid.T) {
 			for _, parts := range rapid.SliceOfN(rapid.SliceOfN(part, 0, 30), 50, 50).Draw(t, "texts") {
@@ -43,8 +43,8 @@ func TestLongRunsStayClose(t *testing.T) {
 	count := library(t, "o200k_base")
 	for _, unit := range []string{"a", " ", "=", "\n", "数", "🙂"} {
 		text := strings.Repeat(unit, 3000)
-		if got, want := Count(text), count(text); max(got-want, want-got) > len(text)/maxPiece {
-			t.Errorf("Count(%q x 3000) = %d, want about %d", unit, got, want)
+		if got, want := Tokens(text), count(text); max(got-want, want-got) > len(text)/maxPiece {
+			t.Errorf("Tokens(%q x 3000) = %d, want about %d", unit, got, want)
 		}
 	}
 }
@@ -53,8 +53,8 @@ func FuzzCount(f *testing.F) {
 	count := library(f, "o200k_base")
 	f.Add("It's  2048ms!\r\n\t数据ABC e\u0301 <|endoftext|>")
 	f.Fuzz(func(t *testing.T, text string) {
-		if len(string([]rune(text))) <= maxPiece && Count(text) != count(text) {
-			t.Errorf("Count(%q) = %d, want %d", text, Count(text), count(text))
+		if len(string([]rune(text))) <= maxPiece && Tokens(text) != count(text) {
+			t.Errorf("Tokens(%q) = %d, want %d", text, Tokens(text), count(text))
 		}
 	})
 }
@@ -64,12 +64,12 @@ func BenchmarkCount(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	Warm()
+	LoadTokenizer()
 	for name, text := range map[string]string{"code": string(code), "run": strings.Repeat("a", 1<<20)} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				Count(text)
+				Tokens(text)
 			}
 		})
 	}

@@ -1,4 +1,4 @@
-package tools
+package chat
 
 import "testing"
 
@@ -11,14 +11,14 @@ func TestFormsOfToolCall(t *testing.T) {
 		`{"args":{"id":"read","args":{"path":"a"}}}`,
 		`{"input":{"id":"read","path":"a"}}`,
 	} {
-		if a := Of("tool_call", args)[0]; a.Op != Read || a.Path != "a" {
+		if a := ActionsOf("tool_call", args)[0]; a.Op != Read || a.Path != "a" {
 			t.Errorf("%s gives %+v, want a read of a", args, a)
 		}
 	}
 }
 
 func TestBrowserPrefersTargetURL(t *testing.T) {
-	if a := Of("browser", `{"action":"open","url":"b","targetUrl":"a"}`)[0]; a.Target != "a" {
+	if a := ActionsOf("browser", `{"action":"open","url":"b","targetUrl":"a"}`)[0]; a.Target != "a" {
 		t.Errorf("the target is %q, want a", a.Target)
 	}
 }

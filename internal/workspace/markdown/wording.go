@@ -7,7 +7,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 
 	"compressor/internal/extract"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // Phrases and what says the same, in English.
@@ -56,7 +56,7 @@ func (d *doc) filler() []edit {
 			}
 			// Any other word may be a name whose case matters, or a negation.
 			next, _, _ := strings.Cut(run[i+len(opener):], " ")
-			if next != "" && next[0] < 0x80 && terms.IsStop(next) && !Negates(next) {
+			if next != "" && next[0] < 0x80 && text.IsStopWord(next) && !Negates(next) {
 				edits = append(edits, edit{at + i, at + i + len(opener) + 1, strings.ToUpper(next[:1])})
 			} else if isWord(next) {
 				edits = append(edits, edit{at + i, at + i + len(opener), ""})

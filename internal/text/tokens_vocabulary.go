@@ -1,4 +1,4 @@
-package tokens
+package text
 
 import (
 	"bufio"

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 const (
@@ -106,7 +106,7 @@ func (d *doc) encode(forms []Form, saved map[string]int) string {
 		}
 		body, _ := d.apply(slices.Clone(more.edits))
 		coded := body[:d.head] + "Codes:" + more.legend + d.lineEnding() + d.lineEnding() + body[d.head:]
-		if n := tokens.Count(strings.ReplaceAll(coded[d.head:], "\r\n", "\n")); n < size && Expand(coded) == d.file {
+		if n := text.Tokens(strings.ReplaceAll(coded[d.head:], "\r\n", "\n")); n < size && Expand(coded) == d.file {
 			saved[string(form)] = size - n
 			file, size, book = coded, n, more
 		}
@@ -126,13 +126,13 @@ type codebook struct {
 func (b codebook) with(d *doc, found places) codebook {
 	const codeTokens, entryTokens = 2, 4
 	size := map[string]int{}
-	for text, at := range found {
+	for s, at := range found {
 		if len(at) > 1 {
-			size[text] = tokens.Count(" " + text)
+			size[s] = text.Tokens(" " + s)
 		}
 	}
-	gain := func(text string, uses int) int { return uses*(size[text]-codeTokens) - size[text] - entryTokens }
-	maps.DeleteFunc(size, func(text string, _ int) bool { return gain(text, len(found[text])) <= 0 })
+	gain := func(s string, uses int) int { return uses*(size[s]-codeTokens) - size[s] - entryTokens }
+	maps.DeleteFunc(size, func(s string, _ int) bool { return gain(s, len(found[s])) <= 0 })
 	best := slices.SortedFunc(maps.Keys(size), func(x, y string) int {
 		return cmp.Or(gain(y, len(found[y]))-gain(x, len(found[x])), strings.Compare(x, y))
 	})
@@ -147,23 +147,23 @@ func (b codebook) with(d *doc, found places) codebook {
 	for _, e := range b.edits {
 		take(e)
 	}
-	for _, text := range best {
+	for _, s := range best {
 		var free []int
-		for _, at := range found[text] {
-			if !slices.Contains(taken[at:at+len(text)], true) && (free == nil || at >= free[len(free)-1]+len(text)) {
+		for _, at := range found[s] {
+			if !slices.Contains(taken[at:at+len(s)], true) && (free == nil || at >= free[len(free)-1]+len(s)) {
 				free = append(free, at)
 			}
 		}
-		if gain(text, len(free)) <= 0 || Negates(text) {
+		if gain(s, len(free)) <= 0 || Negates(s) {
 			continue
 		}
 		code := b.code(d.file)
 		if code == "" {
 			break
 		}
-		b.legend += " " + code + `="` + text + `"`
+		b.legend += " " + code + `="` + s + `"`
 		for _, at := range free {
-			b.edits = append(b.edits, edit{at, at + len(text), code})
+			b.edits = append(b.edits, edit{at, at + len(s), code})
 			take(b.edits[len(b.edits)-1])
 		}
 	}

@@ -1,4 +1,4 @@
-package when
+package text
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func TestFind(t *testing.T) {
+func TestDates(t *testing.T) {
 	now := time.Date(2024, 4, 10, 9, 0, 0, 0, time.UTC)
 	for want, texts := range map[string][]string{
 		"230508-230509": {"2023-05-08", "on 8 May 2023", "May 8th", "2023年5月8日", "8 de mayo", "am 8. Mai", "5월 8일"},
@@ -27,18 +27,18 @@ func TestFind(t *testing.T) {
 	} {
 		for _, text := range texts {
 			var ranges []string
-			for _, r := range Find(text, now) {
+			for _, r := range Dates(text, now) {
 				ranges = append(ranges, r.From.Format("060102-")+r.To.Format("060102"))
 			}
 			if got := strings.Join(ranges, " "); got != want {
-				t.Errorf("Find(%q) = %q, want %q", text, got, want)
+				t.Errorf("Dates(%q) = %q, want %q", text, got, want)
 			}
 		}
 	}
 }
 
-func BenchmarkFind(b *testing.B) {
+func BenchmarkDates(b *testing.B) {
 	for b.Loop() {
-		Find("Please fix the failing test in the session store and run the linter.", time.Time{})
+		Dates("Please fix the failing test in the session store and run the linter.", time.Time{})
 	}
 }

@@ -1,4 +1,4 @@
-package tools
+package chat
 
 import (
 	"testing"
@@ -28,8 +28,8 @@ func TestOf(t *testing.T) {
 		{"sessions_spawn", `{"task":"Survey"}`, Action{Op: Delegate, Tool: "sessions_spawn", Target: "Survey"}},
 		{"apply_patch", `not JSON`, Action{Op: Edit, Tool: "apply_patch"}},
 	} {
-		if diff := cmp.Diff([]Action{tt.want}, Of(tt.name, tt.args)); diff != "" {
-			t.Errorf("Of(%s, %s) (-want +got):\n%s", tt.name, tt.args, diff)
+		if diff := cmp.Diff([]Action{tt.want}, ActionsOf(tt.name, tt.args)); diff != "" {
+			t.Errorf("ActionsOf(%s, %s) (-want +got):\n%s", tt.name, tt.args, diff)
 		}
 	}
 }
@@ -47,7 +47,7 @@ func TestPatch(t *testing.T) {
 		{Op: Edit, Tool: tool, Path: "d", Changes: []Change{{"p\n", "q\n"}}},
 		{Op: Delete, Tool: tool, Path: "e"},
 	}
-	if diff := cmp.Diff(want, Of(tool, patchArgs)); diff != "" {
+	if diff := cmp.Diff(want, ActionsOf(tool, patchArgs)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -65,8 +65,8 @@ func TestSource(t *testing.T) {
 		{"  → next", 0, "  → next"},
 		{"  12 apples", 0, "  12 apples"},
 	} {
-		if number, text := Source(tt.line); number != tt.number || text != tt.text {
-			t.Errorf("Source(%q) = %d, %q; want %d, %q", tt.line, number, text, tt.number, tt.text)
+		if number, text := NumberedLine(tt.line); number != tt.number || text != tt.text {
+			t.Errorf("NumberedLine(%q) = %d, %q; want %d, %q", tt.line, number, text, tt.number, tt.text)
 		}
 	}
 }
@@ -81,8 +81,8 @@ func TestFailed(t *testing.T) {
 		`log("Command exited with code 1")`:      false,
 		"":                                       false,
 	} {
-		if got := Failed(text); got != want {
-			t.Errorf("Failed(%q) = %t", text, got)
+		if got := CommandFailed(text); got != want {
+			t.Errorf("CommandFailed(%q) = %t", text, got)
 		}
 	}
 }
@@ -109,8 +109,8 @@ func TestIsFailure(t *testing.T) {
 		"--- PASS: TestFailsOnBadInput (0.00s)":  false,
 		"the failure of one test is not an omen": false,
 	} {
-		if got := IsFailure(line); got != want {
-			t.Errorf("IsFailure(%q) = %t", line, got)
+		if got := IsFailureLine(line); got != want {
+			t.Errorf("IsFailureLine(%q) = %t", line, got)
 		}
 	}
 }
@@ -119,7 +119,7 @@ func FuzzOf(f *testing.F) {
 	f.Add("apply_patch", patchArgs)
 	f.Add("tool_call", `{"id":"edit","args":{"edits":[1]}}`)
 	f.Fuzz(func(t *testing.T, name, args string) {
-		if len(Of(name, args)) == 0 {
+		if len(ActionsOf(name, args)) == 0 {
 			t.Error("no action")
 		}
 	})

@@ -10,7 +10,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/extract"
-	"compressor/internal/terms"
+	"compressor/internal/text"
 )
 
 // minTerms is the least that a block must say to be a duplicate. "Done." and
@@ -25,7 +25,7 @@ func (r Rules) Add(file string) {
 	d := parse(Expand(file))
 	for scope, list := range d.openings() {
 		items := d.units(children(list))
-		later := map[terms.Term]bool{}
+		later := map[text.Term]bool{}
 		for _, u := range slices.Backward(items) {
 			if u.acts() {
 				break
@@ -59,7 +59,7 @@ func (d *doc) openings() iter.Seq2[string, ast.Node] {
 type unit struct {
 	node  ast.Node
 	text  string
-	terms []terms.Term
+	terms []text.Term
 }
 
 func (d *doc) units(blocks []ast.Node) []unit {
@@ -74,21 +74,21 @@ func (d *doc) units(blocks []ast.Node) []unit {
 	return all
 }
 
-func (u *unit) subject() []terms.Term {
+func (u *unit) subject() []text.Term {
 	if u.terms == nil {
-		u.terms = terms.Of(u.text)
+		u.terms = text.Terms(u.text)
 	}
 	return u.terms
 }
 
-func (u *unit) addTo(set map[terms.Term]bool) {
+func (u *unit) addTo(set map[text.Term]bool) {
 	for _, t := range u.subject() {
 		set[t] = true
 	}
 }
 
-func (u *unit) shares(set map[terms.Term]bool) bool {
-	return slices.ContainsFunc(u.subject(), func(t terms.Term) bool { return set[t] })
+func (u *unit) shares(set map[text.Term]bool) bool {
+	return slices.ContainsFunc(u.subject(), func(t text.Term) bool { return set[t] })
 }
 
 func (u *unit) states(test func(extract.Statement) bool) bool {
@@ -145,7 +145,7 @@ func (o Options) duplicates(d *doc) []edit {
 		return edits
 	}
 	for scope, list := range d.openings() {
-		items, earlier := d.units(children(list)), map[terms.Term]bool{}
+		items, earlier := d.units(children(list)), map[text.Term]bool{}
 		for i := range items {
 			u := &items[i]
 			if u.acts() {
@@ -204,7 +204,7 @@ func untouched(items []unit, first, again int) bool {
 	if items[again].node.Kind() != ast.KindListItem || !standsAlone(items, again) {
 		return false
 	}
-	subject := map[terms.Term]bool{}
+	subject := map[text.Term]bool{}
 	items[again].addTo(subject)
 	for i := first + 1; i < again; i++ {
 		if u := &items[i]; u.shares(subject) || u.acts() || i == first+1 && u.leans() {

@@ -1,5 +1,4 @@
-// Package sentence cuts text into the sentences and lines that may be quoted alone.
-package sentence
+package text
 
 import (
 	"iter"
@@ -10,9 +9,11 @@ import (
 	"github.com/clipperhouse/uax29/v2/sentences"
 )
 
-// All yields the start and end offsets of each sentence, without the space
+// This file cuts text into the sentences and lines that may be quoted alone.
+
+// Sentences yields the start and end offsets of each sentence, without the space
 // around it. The end of a line also ends a sentence.
-func All(text string) iter.Seq2[int, int] {
+func Sentences(text string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		at := 0
 		for line := range strings.Lines(text) {
@@ -128,7 +129,7 @@ func Clip(text string, limit int) string {
 		limit--
 	}
 	cut := 0
-	for _, end := range All(text[:min(len(text), limit+utf8.UTFMax)]) {
+	for _, end := range Sentences(text[:min(len(text), limit+utf8.UTFMax)]) {
 		if end <= limit {
 			cut = end
 		}

@@ -1,4 +1,4 @@
-package sentence
+package text
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-func TestAll(t *testing.T) {
+func TestSentences(t *testing.T) {
 	for _, want := range []string{
 		"Ask Dr. Who. |Then go!", "好。|用Redis吗？|是", "1. Open main.go\n|Café",
 		"it broke. |read main.go. |then parser.c. |we run v1.2.3. |port is 8080.  |ändere das. |ok",
@@ -15,14 +15,14 @@ func TestAll(t *testing.T) {
 	} {
 		text := strings.ReplaceAll(want, "|", "")
 		parts := strings.Split(want, "|")
-		for start, end := range All(text) {
+		for start, end := range Sentences(text) {
 			if len(parts) == 0 || text[start:end] != strings.TrimSpace(parts[0]) {
-				t.Fatalf("All(%q) yields %q, want %q", text, text[start:end], parts)
+				t.Fatalf("Sentences(%q) yields %q, want %q", text, text[start:end], parts)
 			}
 			parts = parts[1:]
 		}
 		if len(parts) > 0 {
-			t.Errorf("All(%q) misses %q", text, parts)
+			t.Errorf("Sentences(%q) misses %q", text, parts)
 		}
 	}
 }

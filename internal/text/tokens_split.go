@@ -1,4 +1,4 @@
-package tokens
+package text
 
 // o200k_base cuts text into pieces before it merges bytes. At each place it
 // takes the first of these that matches:

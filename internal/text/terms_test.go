@@ -1,4 +1,4 @@
-package terms
+package text
 
 import (
 	"slices"
@@ -10,12 +10,12 @@ func TestQueryMatchesText(t *testing.T) {
 		"cafe": "Cafés", "session": "refreshSession", "http reply": "parseHTTPReply_v2", "auth": "src/auth.ts",
 		"数据": "数据库", "redis": "用Redis缓存", "buy": "she bought it", "strasse": "Straße", "서울": "서울에서",
 	} {
-		want, got := Of(query), Of(text)
+		want, got := Terms(query), Terms(text)
 		if len(want) == 0 || slices.ContainsFunc(want, func(term Term) bool { return !slices.Contains(got, term) }) {
-			t.Errorf("Of(%q) = %v, want it to hold %v", text, got, want)
+			t.Errorf("Terms(%q) = %v, want it to hold %v", text, got, want)
 		}
 	}
-	if got := Of("What is the"); len(got) != 0 {
+	if got := Terms("What is the"); len(got) != 0 {
 		t.Errorf("function words gave %v, want nothing", got)
 	}
 }
@@ -23,6 +23,6 @@ func TestQueryMatchesText(t *testing.T) {
 func BenchmarkAppend(b *testing.B) {
 	var dst []Term
 	for b.Loop() {
-		dst = Append(dst[:0], "Move refreshSession to src/auth.ts and keep the tokens in Redis.")
+		dst = AppendTerms(dst[:0], "Move refreshSession to src/auth.ts and keep the tokens in Redis.")
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	east "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
+	mdtext "github.com/yuin/goldmark/text"
 
-	"compressor/internal/tokens"
+	"compressor/internal/text"
 )
 
 var (
@@ -47,7 +47,7 @@ func parse(file string) *doc {
 			d.crs, d.src = append(d.crs, len(d.src)), append(d.src, '\n')
 		}
 	}
-	d.root, d.tokens = parser.Parse(text.NewReader(d.src)), tokens.Count(string(d.src))
+	d.root, d.tokens = parser.Parse(mdtext.NewReader(d.src)), text.Tokens(string(d.src))
 	return d
 }
 

@@ -1,13 +1,13 @@
-package terms
+package text
 
 import "strings"
 
-// IsStop reports whether a folded word is a function word, which says nothing
+// IsStopWord reports whether a folded word is a function word, which says nothing
 // of a text's subject. Words that mean something in another of the listed
 // languages ("die", "son", "war") are left to the ranker's own statistics.
-func IsStop(word string) bool { return stop[word] }
+func IsStopWord(word string) bool { return stopWords[word] }
 
-var stop = func() map[string]bool {
+var stopWords = func() map[string]bool {
 	const words = `
 		a about after again all also am an and any are aren as at be because been before being both but by can could
 		couldn d did didn do does doesn doing don down during each for from had hadn has hasn have haven having he her

@@ -1,4 +1,4 @@
-package tools
+package chat
 
 import (
 	"regexp"
@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// Source returns a line of a Read result without the number that some tools
+// NumberedLine returns a line of a Read result without the number that some tools
 // put before it, as in "    12→text", or with a tab as cat -n does. The number
 // is 0 if there is none. A tab counts only after a padded number, which tells
 // it from a row of tab-separated data.
-func Source(line string) (number int, text string) {
+func NumberedLine(line string) (number int, text string) {
 	digits := strings.TrimLeft(line, " ")
 	rest := strings.TrimLeft(digits, "0123456789")
 	text, ok := strings.CutPrefix(rest, "→")
@@ -32,10 +32,10 @@ var (
 	exitLast  = regexp.MustCompile(`(?m)^\(?(Command|Process) (exited with (code -?[1-9]|signal )|timed out|aborted|failed \(exit code)`)
 )
 
-// Failed reports whether a command's output says that it ended badly. OpenClaw
+// CommandFailed reports whether a command's output says that it ended badly. OpenClaw
 // sets no error flag for a non-zero exit, but appends "(Command exited with
 // code 1)", perhaps followed by advice.
-func Failed(text string) bool {
+func CommandFailed(text string) bool {
 	const notice = 512 // bytes at the end that hold the host's words
 	return exitFirst.MatchString(text[:min(len(text), 32)]) || exitLast.MatchString(text[max(len(text)-notice, 0):])
 }
@@ -56,10 +56,10 @@ var failureWords = []string{
 	"command not found", "No such file or directory", "Permission denied", "undefined reference",
 }
 
-// IsFailure reports whether a line of output reports a failure: of a compiler,
+// IsFailureLine reports whether a line of output reports a failure: of a compiler,
 // a test runner, a shell or a crashing program. The line must be free of
 // terminal escapes.
-func IsFailure(line string) bool {
+func IsFailureLine(line string) bool {
 	for rest := line; ; {
 		i := strings.Index(rest, "rror")
 		if i < 0 {
@@ -86,5 +86,5 @@ func IsFailure(line string) bool {
 	return strings.Contains(start, ": ") && diagnostic.MatchString(start)
 }
 
-// maxMatch bounds the bytes that a pattern sees, which keeps IsFailure linear.
+// maxMatch bounds the bytes that a pattern sees, which keeps IsFailureLine linear.
 const maxMatch = 300

@@ -1,16 +1,4 @@
-// Package terms turns text in any script into the terms that search matches.
-//
-// A term is the hash of a normalised word, so an index needs no dictionary:
-//
-//	"Cafés"           cafe
-//	"refreshSession"  refreshsess, refresh, session
-//	"src/auth.ts"     src, auth, ts
-//	"数据库"           数, 数据, 据, 据库, 库
-//
-// Words are folded to lower case without accents and stemmed. Scripts that are
-// written without spaces yield each character and each pair. Function words
-// yield nothing.
-package terms
+package text
 
 import (
 	"strings"
@@ -24,6 +12,19 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// This file turns text in any script into the terms that search matches.
+//
+// A term is the hash of a normalised word, so an index needs no dictionary:
+//
+//	"Cafés"           cafe
+//	"refreshSession"  refreshsess, refresh, session
+//	"src/auth.ts"     src, auth, ts
+//	"数据库"           数, 数据, 据, 据库, 库
+//
+// Words are folded to lower case without accents and stemmed. Scripts that are
+// written without spaces yield each character and each pair. Function words
+// yield nothing.
+
 // A Term is the 32-bit FNV-1a hash of a stem. Terms are stored.
 type Term uint32
 
@@ -35,18 +36,18 @@ const (
 // caches remember each word's terms, as stemming takes twenty times as long as a look-up.
 var caches = sync.Pool{New: func() any { return map[string][]Term{} }}
 
-// Of returns the terms of text in order, repeats included.
-func Of(text string) []Term { return Append(nil, text) }
+// Terms returns the terms of text in order, repeats included.
+func Terms(text string) []Term { return AppendTerms(nil, text) }
 
-// Append appends the terms of text to dst.
-func Append(dst []Term, text string) []Term {
+// AppendTerms appends the terms of text to dst.
+func AppendTerms(dst []Term, text string) []Term {
 	cache, _ := caches.Get().(map[string][]Term)
 	defer caches.Put(cache)
 	for i := 0; i < len(text); {
-		kind, size := classAt(text, i)
+		kind, size := scriptAt(text, i)
 		end := i + size
 		for end < len(text) {
-			next, size := classAt(text, end)
+			next, size := scriptAt(text, end)
 			if next != kind {
 				break
 			}
@@ -55,7 +56,7 @@ func Append(dst []Term, text string) []Term {
 		switch run := text[i:end]; {
 		case kind == unspaced:
 			dst = appendGrams(dst, run)
-		case kind == letter && len(run) <= maxWord:
+		case kind == spaced && len(run) <= maxWord:
 			found, ok := cache[run]
 			if !ok {
 				if len(cache) >= maxCached {
@@ -71,18 +72,18 @@ func Append(dst []Term, text string) []Term {
 	return dst
 }
 
-type class uint8
+type script uint8
 
 const (
-	gap      class = iota
-	letter         // part of a word or an identifier
-	unspaced       // of a script whose words have no spaces between them
+	gap      script = iota
+	spaced          // part of a word or an identifier
+	unspaced        // of a script whose words have no spaces between them
 )
 
-func classAt(text string, i int) (class, int) {
+func scriptAt(text string, i int) (script, int) {
 	if c := text[i]; c < utf8.RuneSelf {
 		if c|0x20-'a' < 26 || c-'0' < 10 || c == '_' {
-			return letter, 1
+			return spaced, 1
 		}
 		return gap, 1
 	}
@@ -94,7 +95,7 @@ func classAt(text string, i int) (class, int) {
 		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
 		return unspaced, size
 	}
-	return letter, size
+	return spaced, size
 }
 
 func appendGrams(dst []Term, run string) []Term {
@@ -102,10 +103,10 @@ func appendGrams(dst []Term, run string) []Term {
 	previous := -1
 	for i, r := range run {
 		end := i + utf8.RuneLen(r)
-		if previous >= 0 && !IsStop(run[previous:end]) {
+		if previous >= 0 && !IsStopWord(run[previous:end]) {
 			dst = append(dst, hash(run[previous:end]))
 		}
-		if !unicode.Is(unicode.Hiragana, r) && !IsStop(run[i:end]) {
+		if !unicode.Is(unicode.Hiragana, r) && !IsStopWord(run[i:end]) {
 			dst = append(dst, hash(run[i:end]))
 		}
 		previous = i
@@ -115,22 +116,22 @@ func appendGrams(dst []Term, run string) []Term {
 
 // ofWord returns the terms of a word: its own, then those of an identifier's parts.
 func ofWord(word string) []Term {
-	parts := split(word)
+	parts := splitIdentifier(word)
 	if len(parts) > 1 {
 		parts = append([]string{strings.Join(parts, "")}, parts...)
 	}
 	var found []Term
 	for _, part := range parts {
-		if part = Fold(part); !IsStop(part) {
+		if part = Fold(part); !IsStopWord(part) {
 			found = append(found, hash(stem(part)))
 		}
 	}
 	return found
 }
 
-// split cuts an identifier at underscores and changes of case, and a short
+// splitIdentifier cuts an identifier at underscores and changes of case, and a short
 // word between its letters and digits: "parseHTTPReply_v2" has five parts.
-func split(word string) []string {
+func splitIdentifier(word string) []string {
 	const longestMixed = 12 // longer mixes of letters and digits are hashes
 	var parts []string
 	for field := range strings.SplitSeq(word, "_") {

@@ -1,9 +1,4 @@
-// Package when finds the times that a prompt speaks of, in English, Spanish,
-// German, Chinese, Japanese and Korean.
-//
-// [Find] gives each word a one-letter class and matches one grammar against
-// the letters: "three weeks ago" reads "cwA". What is ambiguous lies in the past.
-package when
+package text
 
 import (
 	"bytes"
@@ -13,17 +8,23 @@ import (
 	"time"
 )
 
-// A Range is the time from From up to, but without, To.
-type Range struct{ From, To time.Time }
+// This file finds the times that a prompt speaks of, in English, Spanish,
+// German, Chinese, Japanese and Korean.
+//
+// [Dates] gives each word a one-letter class and matches one grammar against
+// the letters: "three weeks ago" reads "cwA". What is ambiguous lies in the past.
+
+// A Period is the time from From up to, but without, To.
+type Period struct{ From, To time.Time }
 
 var grammar = regexp.MustCompile(strings.NewReplacer("YEAR", `(?:yz?|[Ll]z)`, " ", "").Replace(
 	`x(?:[WME]|Fw) | Pyx | dbD | [nc]EA | [Ll]?E | L?FwL? | LN | NL | [fL]wP?[Mm]YEAR? | YEAR?K(?:fw|n|cd)? | [nc][dwtz]A | B[nc][dwtz] | L[nc][dwt]` +
 		`| P?(?:[no]\.?M|M[no])YEAR? | P?(?:[no]m|mn)(?:y|\.) | P?moy? | P?[Mm]YEAR | [PL]M | [PL]m\.` +
 		`| YEAR S | S YEAR | [Ll]w?W | [Ll][Swtz] | [WSwtz]L | Py | yz | W | D`))
 
-// Find returns the times that text names, in order and in now's location.
+// Dates returns the times that text names, in order and in now's location.
 // Weeks start on Monday, and seasons are the northern ones.
-func Find(text string, now time.Time) []Range {
+func Dates(text string, now time.Time) []Period {
 	words := lex(text)
 	classes := make([]byte, len(words))
 	for i, w := range words {
@@ -32,7 +33,7 @@ func Find(text string, now time.Time) []Range {
 	if !bytes.ContainsAny(classes, "yMmKWSDENdwtz") {
 		return nil
 	}
-	var found []Range
+	var found []Period
 	for _, at := range grammar.FindAllIndex(classes, -1) {
 		p := phrase{}
 		for _, w := range words[at[0]:at[1]] {
@@ -59,11 +60,11 @@ func (p phrase) has(classes string) bool {
 }
 
 // resolve returns an empty range for a date that does not exist.
-func (p phrase) resolve(now time.Time) Range {
+func (p phrase) resolve(now time.Time) Period {
 	year, month, day := now.Date()
 	date := func(y int, m time.Month, d int) time.Time { return time.Date(y, m, d, 0, 0, 0, 0, now.Location()) }
-	days := func(from, n int) Range { return Range{date(year, month, from), date(year, month, from+n)} }
-	months := func(from time.Month, n time.Month) Range { return Range{date(year, from, 1), date(year, from+n, 1)} }
+	days := func(from, n int) Period { return Period{date(year, month, from), date(year, month, from+n)} }
+	months := func(from time.Month, n time.Month) Period { return Period{date(year, from, 1), date(year, from+n, 1)} }
 	n, shift := p['n']+p['c']+p['o'], p['L']+p['l']
 	weekday := (int(now.Weekday()) + 6) % 7
 	if p.has("AB") {
@@ -83,7 +84,7 @@ func (p phrase) resolve(now time.Time) Range {
 		month = named
 		switch {
 		case date(year, month, max(n, 1)).Month() != month:
-			return Range{}
+			return Period{}
 		case p.has("f"):
 			return days(7*p['f']-6, 7)
 		case p.has("w"):
