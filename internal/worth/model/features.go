@@ -1,0 +1,162 @@
+package model
+
+import "unicode"
+
+// MaxChars is how many characters of a text are read. The rest is ignored.
+const MaxChars = 640
+
+// Features holds the hashed features of one text. It is large, so that it can
+// live on the stack and never grow. The zero value is ready for one call of Read.
+//
+// The text is first folded: lower case, every digit a zero, no apostrophes and
+// single spaces, so "Don't use  v2" and "dont use v3" are the same. A token is a
+// word, a punctuation mark, or one character of a script that needs no spaces.
+type Features struct {
+	// Question is set when the text holds a question mark, and Truncated when it
+	// has more than MaxChars characters.
+	Question, Truncated bool
+
+	phrases   [2*MaxChars + 4]uint32
+	spellings [2*MaxChars + 2]uint32
+	words     [MaxChars]uint32
+
+	phraseCount, spellingCount, wordCount int
+
+	previous uint64 // the last token
+	window   uint64 // the last four folded characters, 16 bits each
+}
+
+// Phrases returns the hashes of each token, of each pair of neighbouring
+// tokens, and of how the text begins and ends.
+func (f *Features) Phrases() []uint32 { return f.phrases[:f.phraseCount] }
+
+// Spellings returns the hashes of each run of three and of four characters.
+// They carry what was learnt over to misspelt and inflected words.
+func (f *Features) Spellings() []uint32 { return f.spellings[:f.spellingCount] }
+
+// Words returns the hashes of the tokens that are not punctuation.
+func (f *Features) Words() []uint32 { return f.words[:f.wordCount] }
+
+// These stand in for a token where the text begins and ends.
+const (
+	textStart = 1
+	textEnd   = 2
+)
+
+// Read fills f with the features of text.
+func (f *Features) Read(text string) {
+	f.previous, f.window = textStart, ' '
+	var word uint64 // the hash of the word being read, or 0 between words
+	chars := 0
+	for _, r := range text {
+		if chars++; chars > MaxChars {
+			f.Truncated = true
+			break
+		}
+		r, role := fold(r)
+		if role == ignored {
+			continue
+		}
+		f.addChar(r)
+		if role == letter {
+			word = join(word, uint64(r))
+			continue
+		}
+		if word != 0 {
+			f.addWord(word)
+			word = 0
+		}
+		switch role {
+		case syllable:
+			f.addWord(join(0, uint64(r)))
+		case mark:
+			f.addToken(join(0, uint64(r)))
+			f.Question = f.Question || r == '?'
+		}
+	}
+	if word != 0 {
+		f.addWord(word)
+	}
+	f.addChar(' ')
+	f.addToken(textEnd)
+}
+
+func (f *Features) addWord(word uint64) {
+	f.words[f.wordCount] = hash(word)
+	f.wordCount++
+	f.addToken(word)
+}
+
+func (f *Features) addToken(token uint64) {
+	f.phrases[f.phraseCount] = hash(token)
+	f.phrases[f.phraseCount+1] = hash(join(f.previous*3, token))
+	f.phraseCount += 2
+	f.previous = token
+}
+
+func (f *Features) addChar(r rune) {
+	if r == ' ' && uint16(f.window) == ' ' {
+		return
+	}
+	f.window = f.window<<16 | uint64(uint16(r))
+	f.spellings[f.spellingCount] = hash(f.window)
+	f.spellings[f.spellingCount+1] = hash(f.window & (1<<48 - 1))
+	f.spellingCount += 2
+}
+
+// join extends a hash by one value, as FNV-1a does.
+func join(h, v uint64) uint64 { return (h ^ v) * 0x100000001b3 }
+
+// hash spreads the bits of v evenly over 32 bits.
+func hash(v uint64) uint32 { return uint32((v ^ v>>29) * 0x9e3779b97f4a7c15 >> 32) }
+
+// A role is the part that a character plays in splitting a text into tokens.
+type role uint8
+
+const (
+	letter   role = iota // part of a word
+	syllable             // a word by itself
+	mark                 // a token by itself, but no word
+	space
+	ignored
+)
+
+// fold returns the form of r that features are made of, and its role.
+func fold(r rune) (rune, role) {
+	switch {
+	case 'a' <= r && r <= 'z':
+		return r, letter
+	case r == ' ':
+		return r, space
+	}
+	return foldRare(r)
+}
+
+// foldRare is the rest of fold, kept apart so that fold is inlined.
+func foldRare(r rune) (rune, role) {
+	if '！' <= r && r <= '～' { // the full-width forms of ASCII
+		r -= '！' - '!'
+	}
+	switch r {
+	case '\'', '’', '‘', '*', '\r', '\uFEFF':
+		return r, ignored
+	case '“', '”', '„', '«', '»', '「', '」':
+		return '"', mark
+	case '¿', '؟':
+		return '?', mark
+	case '\n':
+		return r, mark
+	}
+	switch {
+	case unicode.IsSpace(r):
+		return ' ', space
+	case unicode.IsDigit(r):
+		return '0', letter
+	case r >= 'ก' && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+		return r, syllable
+	case unicode.IsLetter(r), r > unicode.MaxLatin1 && unicode.IsMark(r):
+		return unicode.ToLower(r), letter
+	}
+	return r, mark
+}
