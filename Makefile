@@ -13,7 +13,7 @@ export OPENCLAW_DIR ?= $(CACHE)/openclaw-$(OPENCLAW_VERSION)/node_modules/opencl
 SETUP := scripts/setup.sh "$(CACHE)"
 YARDSTICK := "$(SHARED)/yardstick/run"
 
-.PHONY: build package release install test lint test-go test-plugin test-e2e bench bench-gateway soak demo clean go node openclaw chromium
+.PHONY: build package release install test lint test-go test-plugin test-e2e bench bench-gateway soak demo clean models go node openclaw chromium
 .NOTPARALLEL:
 
 # bin/compressor and dist/index.js.
@@ -46,7 +46,7 @@ lint: go node_modules/.package-lock.json
 	npm run --silent typecheck -- --project e2e
 	scripts/check-generated.sh
 
-test-go: go
+test-go: models
 	go test ./...
 
 test-plugin: build
@@ -57,6 +57,7 @@ test-e2e: package openclaw chromium
 
 bench: build
 	@test -x $(YARDSTICK) || { echo "No yardstick in $(SHARED): set SHARED to the folder that has it." >&2; exit 1; }
+	bin/compressor model fetch all-MiniLM-L6-v2
 	for corpus in locomo beam memdaily; do \
 		$(YARDSTICK) recall "$(SHARED)/corpus/$$corpus" --engine bm25 --engine bench/engine.mjs || exit; \
 	done
@@ -81,6 +82,11 @@ demo: package openclaw
 
 clean:
 	rm -rf bin build dist
+
+# The tests that need a model are skipped if it cannot be downloaded.
+models: go
+	-go run ./cmd/compressor model fetch all-MiniLM-L6-v2
+	-go run ./cmd/compressor model fetch paraphrase-multilingual-MiniLM-L12-v2
 
 go node chromium:
 	@$(SETUP) $@

@@ -46,7 +46,7 @@ func Run(ctx context.Context, binary string) Result {
 	cfg, err := settings.Load()
 	findings = append(findings, checkSettings(cfg, err), checkSidecar(ctx, binary))
 	if err == nil { // Without settings, the state folder is unknown.
-		findings = append(findings, checkFolder(cfg.StateDir))
+		findings = append(findings, checkFolder(cfg.StateDir), checkModel(cfg.Model))
 		findings = append(findings, checkStores(engine.Inspect(ctx, cfg))...)
 		findings = append(findings, checkGateway(cfg.StateDir, time.Now())...)
 	}

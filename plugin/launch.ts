@@ -27,6 +27,9 @@ export function launchOf(api: Api): Launch {
     env: {
       HOME: homedir(),
       TMPDIR: process.env.TMPDIR,
+      // The model is in the user's cache folder, which these may move.
+      XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
+      LOCALAPPDATA: process.env.LOCALAPPDATA,
       OPENCLAW_STATE_DIR: hostDir,
       OPENCLAW_CONFIG_PATH: process.env.OPENCLAW_CONFIG_PATH,
       COMPRESSOR_SETTINGS: JSON.stringify(api.pluginConfig ?? {}),

@@ -11,4 +11,6 @@ fi
 openclaw plugins install "$1" --force --accept-capabilities
 # An earlier uninstall leaves the plugin disabled, and an install does not undo that.
 openclaw plugins enable compressor --accept-capabilities
+# Recall works without the model, by words alone, and doctor says how to get it later.
+openclaw compressor model fetch || true
 openclaw compressor doctor

@@ -47,7 +47,7 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().Bool("json", false, "print JSON")
 	root.AddCommand(
-		newServe(), newDoctor(), newConfig(), newReplay(),
+		newServe(), newDoctor(), newConfig(), newModel(), newReplay(),
 		newSessions(), newStatus(), newExplain(), newSearch(), newPin(), newUnpin(), newCompact(), newNotes(),
 		newExport(), newImport(), newForget(), newOriginals(),
 		newCount(), newShrink(), newWorkspace(),

@@ -61,6 +61,9 @@ func Parse(config []byte) (Settings, error) {
 		return Settings{}, fmt.Errorf("apply the settings: %w", err)
 	}
 	s.Overrides = slices.Sorted(maps.Keys(given))
+	if s.Model, err = expandUser(strings.TrimSpace(s.Model)); err != nil {
+		return Settings{}, err
+	}
 	s.StateDir, err = stateDir(s.StateDir)
 	return s, err
 }

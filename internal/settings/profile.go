@@ -1,9 +1,12 @@
 package settings
 
+import "compressor/gist/encoder"
+
 // Default returns the settings of the default profile, without a StateDir.
 func Default() Settings {
 	return Settings{
 		Profile:           "recall-0.5",
+		Model:             encoder.English,
 		ForwardBudget:     4096,
 		HotSetMaxChars:    800,
 		KeepRecentTokens:  1500,

@@ -9,6 +9,7 @@ package settings
 type Settings struct {
 	Profile  string `json:"profile"`
 	StateDir string `json:"stateDir"`
+	Model    string `json:"model"` // a known model's name, "off", or the absolute path of a folder
 
 	ForwardBudget    int     `json:"forwardBudget"`
 	HotSetMaxChars   int     `json:"hotSetMaxChars"`
