@@ -18,7 +18,7 @@ import (
 func measureProse(sessions [][]chat.Message, show bool) {
 	fmt.Println("| Budget | Saved | Keyword F1 | Lowest F1 | Time a text |")
 	fmt.Println("| --- | ---: | ---: | ---: | ---: |")
-	for _, share := range []float64{0, 0.5, 0.25, 0.125} {
+	for _, share := range []float64{0.8, 0.5, 0.25, 0.125} {
 		var (
 			saved, mean, lowest = 0.0, 0.0, 1.0
 			spent               time.Duration
@@ -41,11 +41,7 @@ func measureProse(sessions [][]chat.Message, show bool) {
 				fmt.Printf("━━ %s %d→%d\n%s\n", r.Reducer, r.Before, r.After, r.Text)
 			}
 		}
-		name := "default"
-		if share > 0 {
-			name = fmt.Sprintf("%g%%", 100*share)
-		}
-		fmt.Printf("| %s | %.1f%% | %.3f | %.3f | %.0f ms |\n", name, 100*saved, mean, lowest, spent.Seconds()*1000/n)
+		fmt.Printf("| %g%% | %.1f%% | %.3f | %.3f | %.0f ms |\n", 100*share, 100*saved, mean, lowest, spent.Seconds()*1000/n)
 	}
 }
 

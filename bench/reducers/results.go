@@ -32,8 +32,7 @@ func (t *tally) add(r shrink.Result, price float64) {
 	t.billSaved += price * float64(r.Before-r.After)
 }
 
-// measureResults prints what each reducer saves. Only the current turn counts
-// as in view, which is the least that the engine offers.
+// measureResults prints what each reducer saves.
 func measureResults(sessions [][]chat.Message, show bool) {
 	var (
 		all   tally
@@ -42,16 +41,13 @@ func measureResults(sessions [][]chat.Message, show bool) {
 	)
 	for _, session := range sessions {
 		actions := map[string]chat.Action{}
-		seen, room := &shrink.Seen{}, window
+		room := window
 		for i, m := range session {
 			if m.Role == chat.User {
-				seen, room = &shrink.Seen{}, window
+				room = window
 			}
 			for _, c := range m.Calls {
 				actions[c.ID] = chat.ActionsOf(c.Name, c.Args)[0]
-				for _, change := range actions[c.ID].Changes {
-					seen.Add(change.New)
-				}
 			}
 			room -= m.Tokens
 			if m.Role != chat.ToolResult {
@@ -59,8 +55,7 @@ func measureResults(sessions [][]chat.Message, show bool) {
 			}
 			a := actions[m.CallID]
 			start := time.Now()
-			r := shrink.Reduce(m.Text, shrink.Options{Action: a, Handle: "#r3fa9c1", Room: max(room+m.Tokens, 1), Seen: seen})
-			seen.Add(r.Text)
+			r := shrink.Reduce(m.Text, shrink.Options{Action: a, Handle: "#r3fa9c1", Room: max(room+m.Tokens, 1)})
 			spent += time.Since(start)
 			room += r.Before - r.After
 

@@ -19,10 +19,11 @@ func newShrink() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "shrink [FILE]",
-		Short: "Print a shorter form of a log, JSON, source code or prose",
-		Long: "Shrink cuts logs and JSON as the engine does, folds the imports and licence of source code and outlines\n" +
-			"its bodies as needed, and keeps the most informative sentences of prose. It prints the result, and the\n" +
-			"saving on standard error; it never writes a file. Without FILE, or with -, it reads standard input.",
+		Short: "Print a shorter form of a log, source code or prose",
+		Long: "Shrink leaves out a log's passing tests and progress, and the licence and imports of source code. With\n" +
+			"--ratio or --tokens it cuts further, and keeps a log's failures, the outline of code, or the most informative\n" +
+			"sentences of prose. It prints the result, and the saving on standard error; it never writes a file. Without\n" +
+			"FILE, or with -, it reads standard input.",
 		Example: "  compressor shrink notes.md --ratio 0.25\n  go test ./... 2>&1 | compressor shrink --tokens 500\n" +
 			"  git show HEAD:main.go | compressor shrink --name main.go",
 		Args: cobra.MatchAll(cobra.MaximumNArgs(1), func(cmd *cobra.Command, _ []string) error {

@@ -73,7 +73,7 @@ func ActionsOf(name, argsJSON string) []Action {
 		}
 		a.Changes = changes(args)
 	case Run:
-		a.Target = cmp.Or(first("command", "cmd"), strings.TrimSpace(first("action")+" "+first("sessionId", "bash_id")))
+		a.Target = cmp.Or(first("command", "cmd", "code"), strings.TrimSpace(first("action")+" "+first("sessionId", "bash_id")))
 	case Search, Recall:
 		a.Target = first("pattern", "query", "handle")
 	case Fetch:

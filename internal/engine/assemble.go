@@ -113,12 +113,8 @@ func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
 		r.Force = packer.Changed
 		packed = s.Pack(s.epoch, r)
 	}
-	seen := s.seen
 	if err := s.adopt(ctx, packed, ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + note, Budget: budget}); err != nil {
 		return Plan{}, err
-	}
-	if t.Further && packed.Rebuild == "" {
-		s.seen = seen
 	}
 
 	plan := Plan{Checkpoint: packed.Checkpoint, Tokens: int(float64(packed.Size+system) * provider.Scale), Rebuild: packed.Rebuild}

@@ -8,7 +8,6 @@ import (
 	"compressor/graph"
 	"compressor/internal/ledger"
 	"compressor/internal/rank"
-	"compressor/internal/shrink"
 	"compressor/internal/tombstone"
 	"compressor/internal/vault"
 	"compressor/packer"
@@ -24,8 +23,6 @@ type session struct {
 
 	tombstones tombstone.List // all of which have been applied
 	changes    int64          // the vault's, when it was last read
-
-	seen *shrink.Seen // what the model can see in this turn; nil until a result needs it
 }
 
 // refresh returns s if the store still has it so, and else loads the session.
@@ -87,7 +84,7 @@ func (s *session) loadVault(ctx context.Context) (err error) {
 		return err
 	}
 	state, err := s.vault.Load(ctx, s.scope())
-	s.epoch, s.turns, s.Pins, s.Notes, s.seen = state.Epoch, state.Turns, state.Pins, state.Notes, nil
+	s.epoch, s.turns, s.Pins, s.Notes = state.Epoch, state.Turns, state.Pins, state.Notes
 	return err
 }
 
@@ -104,7 +101,7 @@ func (s *session) adopt(ctx context.Context, plan packer.Plan, turn ledger.Turn)
 	if err := s.vault.SaveTurn(ctx, s.scope(), turn, plan.Epoch, fresh); err != nil {
 		return err
 	}
-	s.epoch, s.turns, s.seen = plan.Epoch, append(slices.Delete(s.turns, n, len(s.turns)), turn), nil
+	s.epoch, s.turns = plan.Epoch, append(slices.Delete(s.turns, n, len(s.turns)), turn)
 	return nil
 }
 

@@ -38,11 +38,10 @@ func (s *session) shrink(ctx context.Context, a Arrival, lasting bool) (shrink.R
 	actions := chat.ActionsOf(a.Call.Name, a.Call.Args)
 	original := vault.Original{CallID: a.Call.ID, Tool: actions[0].Tool, Time: time.Now().UnixMilli(), Text: secret.Mask(a.Text)}
 	original.Handle = vault.Handle(original.CallID, original.Text)
-	o := shrink.Options{Action: actions[0], Room: max(a.Room, 1), Forced: !a.Recall || !lasting || original.Text != a.Text, Seen: s.inView()}
+	o := shrink.Options{Action: actions[0], Room: max(a.Room, 1), Forced: !a.Recall || !lasting || original.Text != a.Text}
 	if a.Recall {
 		o.Handle = original.Handle
 	}
-	see(o.Seen, actions...)
 	result := shrink.Reduce(a.Text, o)
 	if result.Reducer != "" {
 		original.Saved, original.Copy = result.Before-result.After, vault.Digest(0, result.Text)
@@ -50,31 +49,5 @@ func (s *session) shrink(ctx context.Context, a Arrival, lasting bool) (shrink.R
 			return shrink.Result{}, err
 		}
 	}
-	o.Seen.Add(result.Text)
 	return result, nil
-}
-
-// inView returns what the model can see of files and output: the tail's, and
-// this turn's so far.
-func (s *session) inView() *shrink.Seen {
-	if s.seen != nil {
-		return s.seen
-	}
-	s.seen = &shrink.Seen{}
-	for _, step := range s.Graph.Steps(s.epoch.Tail, s.lastTurn().At) {
-		see(s.seen, step.Action)
-		if step.Result >= 0 && s.Graph.Messages[step.Result].Saved == 0 {
-			s.seen.Add(s.Graph.Messages[step.Result].Text)
-		}
-	}
-	return s.seen
-}
-
-// see notes the text that the model itself wrote in its calls.
-func see(seen *shrink.Seen, actions ...chat.Action) {
-	for _, action := range actions {
-		for _, change := range action.Changes {
-			seen.Add(change.New)
-		}
-	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"compressor/internal/chat"
 	"compressor/internal/text"
 )
 
@@ -18,35 +17,29 @@ var (
 
 // Fit shrinks a file's text to at most budget tokens, or as near as the note
 // on what is missing allows. The name, which may be empty, helps to tell prose,
-// source code and program output apart. With a budget of 0, prose keeps four
-// fifths, source loses its licence and imports, and output is treated as a
-// command's is by [Reduce].
+// source code and program output apart. With a budget of 0, output loses only
+// its noise, source its licence and imports, and prose nothing.
 func Fit(s, name string, budget int) Result {
 	size := text.Tokens(s)
 	whole := Result{Text: s, Before: size, After: size}
 	if size <= budget || s == "" {
 		return whole
 	}
-	d := newDoc(strings.TrimPrefix(s, "\ufeff"))
+	d := newDoc(s)
 	switch ext := strings.ToLower(filepath.Ext(name)); {
 	case slices.Contains(sourceExtensions, ext):
-		d.rankSource()
+		d.rankOutline()
 		d.foldBoilerplate()
-	case slices.Contains(proseExtensions, ext) || ext != ".log" && ext != ".json" && isProse(d.text):
-		if budget <= 0 {
-			budget = size * 4 / 5
+	case slices.Contains(proseExtensions, ext) || ext != ".log" && ext != ".json" && isProse(s):
+		if budget == 0 {
+			return whole
 		}
-		if r := extract(d.text, size, budget); r.Text != "" {
+		if r := extract(s, size, budget); r.Text != "" {
 			return r
 		}
 		// Not one sentence fits, so the text is cut as lines are.
-	default:
-		d.stripEscapes()
-		d.reduceOutput(chat.Run)
-		d.rankFailures()
-		if budget <= 0 {
-			budget = d.deserved()
-		}
+	case size >= smallResult || budget > 0:
+		d.dropNoise()
 	}
 	r := d.result(size)
 	if budget > 0 && r.After > budget {

@@ -36,10 +36,9 @@ func TestLinesAreAccountedFor(t *testing.T) {
 		}
 		text := b.String()
 		o := Options{
-			Action: chat.Action{Op: rapid.SampledFrom([]chat.Op{chat.Run, chat.Read, chat.Search, chat.Fetch}).Draw(t, "op")},
+			Action: chat.Action{Op: rapid.SampledFrom([]chat.Op{chat.Run, chat.Read, chat.Search, chat.Fetch}).Draw(t, "op"), Target: "make test"},
 			Handle: "#r3fa9c1",
 			Room:   rapid.OneOf(rapid.Just(0), rapid.IntRange(minLimit, 9000)).Draw(t, "room"),
-			Seen:   seen(text[:rapid.IntRange(0, len(text)).Draw(t, "seen")]),
 		}
 		r := Reduce(text, o)
 		if o.Room > 0 && r.After > o.Room {
@@ -80,7 +79,7 @@ func FuzzShrink(f *testing.F) {
 		if strings.HasSuffix(text, ",") {
 			text = "[" + text + "0]"
 		}
-		o := Options{Action: chat.Action{Op: chat.Op(op) % chat.Recall}, Handle: "#r3fa9c1", Room: room, Seen: seen(unit)}
+		o := Options{Action: chat.Action{Op: chat.Op(op) % chat.Recall, Target: "make"}, Handle: "#r3fa9c1", Room: room}
 		for _, r := range []Result{Reduce(text, o), Fit(text, "", room), Fit(text, "a.go", room), Fit(text, "a.md", room)} {
 			if r.After > room || r.After > r.Before {
 				t.Errorf("%d tokens from %d in a room of %d:\n%s", r.After, r.Before, room, r.Text)

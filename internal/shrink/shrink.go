@@ -1,17 +1,17 @@
-// Package shrink cuts a text down to what its reader needs of it.
+// Package shrink shortens a text without hiding what its reader has to see.
 //
-// [Reduce] shrinks a tool's result on its way to the model, and [Fit] a file
-// for the command line. Both run a few reducers, chosen by the kind of content,
-// and then leave out the least important lines until a limit is met.
+// [Reduce] works on a tool's result on its way to the model. It leaves out only
+// what is certainly noise, judged both by the command (command.go) and by the
+// lines (noise.go), and cuts further only when the window has no room for the
+// rest (limit.go). [Fit] does the same for a file on the command line.
 //
-// What remains is in its original order, and each gap names its lines and what
-// they held. Kept lines are exact but for their dress, which a closing note
-// declares: terminal escapes, line numbers, a repeated path, JSON's layout.
-// No character is ever cut. Time and memory are linear in the text.
+// What remains is in its original order and, but for terminal codes, exact.
+// Each gap names its lines and says why they are missing. No character is ever
+// split. Time and memory are linear in the text.
 package shrink
 
 import (
-	"regexp"
+	"unicode/utf16"
 
 	"compressor/internal/chat"
 	"compressor/internal/text"
@@ -20,112 +20,82 @@ import (
 // Options say where a result comes from and how much room it has.
 type Options struct {
 	Action chat.Action
-	Handle string // opens the original, such as "#r3fa9c1"; if empty, recall is not offered
 	Room   int    // tokens left in the window for this turn; 0 is unbounded
 	Forced bool   // shrink only as far as Room forces
-	Seen   *Seen  // what the model can still see, or nil
+	Handle string // opens the stored result, such as "#r3fa9c1"; if empty, recall is not offered
 }
 
 // A Result is a text after shrinking.
 type Result struct {
 	Text          string
-	Reducer       string // the reducer that took out most; empty if Text is the original
+	Reducer       string // the last step that changed the text; empty if Text is the original
 	Before, After int    // tokens
 }
 
 const (
-	// A result is shrunk only if that saves minSaving tokens and a twentieth.
-	minSaving = 40
+	// A result of fewer tokens than smallResult keeps its noise, and so does
+	// one of which less than a tenth is noise.
+	smallResult = 500
 
-	// A result may take a quarter of the room. A larger one is cut to an eighth,
+	// A result may take half of the room. A larger one is cut to an eighth,
 	// which after twenty such results leaves 7% of the room. It always gets
-	// minLimit tokens if the room has them: enough for a gap and the note.
-	wholeShare, cutShare, minLimit = 4, 8, 80
+	// minLimit tokens, which is enough for a gap and the notes.
+	wholeShare, cutShare, minLimit = 2, 8, 80
 
-	// Past these sizes in tokens a log or a search is cut although it would fit.
-	maxLog, maxSearch = 1500, 4000
-
-	// A partial read of up to this many lines is a deliberate second look,
-	// usually just before an edit, so it is shown even if it is in view.
-	closeLook = 40
+	// hostLimit is the length, in UTF-16 code units, to which OpenClaw cuts a
+	// result before we see it, leaving no mark. It takes none longer from us.
+	hostLimit = 100_000
 )
 
-// Reduce returns a tool's result shrunk, or as it is where that is not worth
-// it. The result fits a Room of 80 tokens or more, unless it comes from recall,
-// which is never shrunk.
+// Reduce returns a tool's result as the model should get it. The result fits a
+// Room of 80 tokens or more, unless it comes from recall, which passes whole.
+// A result that the host has cut says so, whatever the options.
 func Reduce(s string, o Options) Result {
 	size := text.Tokens(s)
 	whole := Result{Text: s, Before: size, After: size}
-	limit := size
-	if o.Room != 0 && size > max(o.Room/wholeShare, minLimit) {
-		limit = max(o.Room/cutShare, minLimit)
-	}
-	pressed := limit < size
-	if o.Action.Op == chat.Recall || !pressed && (o.Forced || size < 2*minSaving) {
+	fits := func(tokens int) bool { return o.Room == 0 || tokens <= max(o.Room/wholeShare, minLimit) }
+	endMissing := cutByHost(s)
+	if o.Action.Op == chat.Recall || fits(size) && !endMissing && (o.Forced || size < smallResult) {
 		return whole
 	}
 
-	d := reduce(s, o)
+	d := newDoc(s)
+	d.handle, d.offset, d.endMissing = o.Handle, o.Action.Offset, endMissing
+	switch {
+	case o.Action.Op == chat.Read:
+		d.rankOutline()
+	case d.escaped && scriptOnlyBuilds(o.Action.Target), o.Action.Op == chat.Run && onlyBuilds(o.Action.Target):
+		d.dropNoise()
+	}
+
 	r := d.result(size)
-	if pressed && r.After > max(o.Room/wholeShare, minLimit) {
-		return d.fit(size, limit)
-	}
-	if limit := d.deserved(); limit > 0 && r.After > limit && !o.Forced {
-		r = d.fit(size, limit)
-	}
-	if !pressed && size-r.After < max(minSaving, size/20) {
+	switch {
+	case !fits(r.After):
+		r = d.fit(size, max(o.Room/cutShare, minLimit))
+	case fits(size) && !endMissing && r.After > size-size/10:
 		return whole
+	}
+	// The notes must not take a text that was at the host's limit past it.
+	for limit := r.After; endMissing && utf16Len(r.Text) > hostLimit; {
+		limit -= limit/20 + 1
+		r = d.fit(size, limit)
 	}
 	return r
 }
 
-// printsFile matches a command line that shows a file, perhaps to edit it.
-var printsFile = regexp.MustCompile(`(^|[;&\n(])\s*(cat|sed|head|nl|bat|git show \S*:\S+)(\s+[^<>\s]|\s*$)`)
-
-// reduce runs the reducers that suit a result.
-func reduce(text string, o Options) *doc {
-	a := o.Action
-	d := newDoc(text)
-	d.handle, d.offset = o.Handle, a.Offset
-	isFile := a.Op == chat.Read || a.Op == chat.Create || a.Op == chat.Edit ||
-		a.Op == chat.Run && printsFile.MatchString(a.Target)
-	if a.Op == chat.Run || !isFile {
-		d.stripEscapes()
+// cutByHost reports whether s has the length of a text that the host has cut.
+// The host stops one unit short rather than split a surrogate pair.
+func cutByHost(s string) bool {
+	if len(s) < hostLimit-1 {
+		return false
 	}
-	if isFile {
-		d.rankSource()
-	} else {
-		d.reduceOutput(a.Op)
-	}
-	if a.Op == chat.Run {
-		d.rankFailures()
-	}
-
-	var written Seen
-	for _, c := range a.Changes {
-		written.Add(c.New)
-	}
-	d.dropSeen(&written, "as you wrote them")
-	if a.Op != chat.Search && (!a.Partial || len(d.lines) > closeLook) {
-		d.dropSeen(o.Seen, "same as shown earlier")
-	}
-	if isFile {
-		d.thinNumbers()
-	}
-	return d
+	n := utf16Len(s)
+	return n == hostLimit || n == hostLimit-1
 }
 
-// reduceOutput runs the reducers for text that nobody is going to edit.
-func (d *doc) reduceOutput(op chat.Op) {
-	switch {
-	case d.reduceDiff():
-	case op == chat.Fetch:
-		d.reduceJSON()
-		d.reducePage()
-	case d.reduceJSON():
-	case d.reduceSearch() || op == chat.Search:
-		d.limit = maxSearch
-	default:
-		d.reduceLog()
+func utf16Len(s string) (n int) {
+	for _, r := range s {
+		n += utf16.RuneLen(r)
 	}
+	return n
 }

@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,9 +11,8 @@ import (
 )
 
 var (
-	run   = chat.Action{Op: chat.Run, Target: "make test"}
-	read  = chat.Action{Op: chat.Read, Path: "pool.go", Offset: 1}
-	fetch = chat.Action{Op: chat.Fetch}
+	run  = chat.Action{Op: chat.Run, Target: "make test"}
+	read = chat.Action{Op: chat.Read, Path: "pool.go", Offset: 1}
 )
 
 // series returns format with each # replaced by the numbers from up to to.
@@ -26,22 +26,6 @@ func series(format string, from, to int) string {
 
 func source(from, to int) string {
 	return series("func step#(p *Pool) error {\n\tp.stage = \"stage number #\"\n\treturn p.advance(#)\n}\n\n", from, to)
-}
-
-func numbered(text string) string {
-	var b strings.Builder
-	for i, l := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
-		fmt.Fprintf(&b, "%6d→%s\n", i+1, l)
-	}
-	return b.String()
-}
-
-func seen(texts ...string) *Seen {
-	var s Seen
-	for _, text := range texts {
-		s.Add(text)
-	}
-	return &s
 }
 
 // A want describes a result: its reducer, and text that it has and lacks.
@@ -73,60 +57,125 @@ func (w want) check(t *testing.T, content string, r Result) {
 	}
 }
 
-func TestReduce(t *testing.T) {
-	const failure = "--- FAIL: TestDrain (0.00s)\n    pool_test.go:9: got 2, want 3\n"
-	passes := "=== RUN   TestStep#\n--- PASS: TestStep# (0.00s)\n"
-	log := series(passes, 1, 50) + failure + series(passes, 51, 99) + "99 passed, 1 failed\n"
-	file := source(1, 40)
-	edited := strings.Replace(file, "p.advance(20)", "p.retreat(20)", 1)
-	page := `{"status": 200, "text": "<<<EXTERNAL_UNTRUSTED_CONTENT id=1>>>\n` + series(`- [Menu #](https://example.com/#)\n`, 1, 60) +
-		series(`Tide # comes in at dawn.\n`, 1, 300) + `<<<END_EXTERNAL_UNTRUSTED_CONTENT id=1>>>\n` + series(`Note #.\n`, 1, 50) + `"}`
+var (
+	passes  = series("=== RUN   TestStep#\n--- PASS: TestStep# (0.00s)\n", 1, 200)
+	failure = "--- FAIL: TestDrain (0.00s)\n    pool_test.go:9: got 2, want 3\nFAIL\n"
+)
 
-	for _, tt := range []struct {
-		name, text string
-		o          Options
-		want
-	}{
-		{"short", "ok\n", Options{Action: run}, want{}},
-		{"log", log, Options{Action: run}, want{"log", []string{failure, "99 passed, 1 failed\n", "[lines 2-100 omitted: ", "Original intact: recall #r1]"}, []string{"TestStep30"}}},
-		{"log with CRLF", strings.ReplaceAll(log, "\n", "\r\n"), Options{Action: run}, want{"log", []string{"want 3\r\n", "[lines 2-100 omitted: "}, nil}},
-		{"few tests", series(passes, 1, 10), Options{Action: run}, want{}},
-		{"log that is not forced", log, Options{Action: run, Forced: true, Room: 100_000}, want{}},
-		{"failure under pressure", log, Options{Action: run, Room: 1000}, want{"log", []string{failure}, nil}},
-		{"failure in view", log, Options{Action: run, Seen: seen(log)}, want{"log", []string{"--- FAIL: TestDrain"}, nil}},
-		{"recall", log, Options{Action: chat.Action{Op: chat.Recall}, Room: 100}, want{}},
-		{"progress bar", series("\x1b[32m#%\x1b[0m\r", 1, 100) + "\ndone\n", Options{Action: run}, want{"escapes", []string{"100%\r\ndone\n"}, []string{"\x1b", "99%"}}},
-		{"alike", series("retry # of the lock failed\n", 1, 99), Options{Action: run}, want{"repeats", []string{"retry 2 ", "[lines 3-98 omitted: alike", "retry 99 "}, nil}},
-		{"figures", series("#,#.5,#0\n", 1, 99), Options{Action: run}, want{}},
-		{"listing", series("src/deep/file#.go\n", 1, 2000), Options{Action: chat.Action{Op: chat.Search}}, want{"limit", []string{"file1.go\n", "omitted: for length]", "file2000.go\n"}, nil}},
-		{"grep", series("src/pool/drain.go-#1-before\nsrc/pool/drain.go:#2:match\n--\n", 1, 30), Options{Action: run}, want{"search", []string{"\n71-before\nsrc/pool/drain.go:72:match\n"}, nil}},
-		{"json", "[\n" + series("  {\n    \"id\": #,\n    \"name\": \"a  b\"\n  },\n", 1, 30) + `{"id": 1e400, "name": null}]`, Options{Action: run}, want{"json", []string{`keys "id","name":` + "\n1,\"a  b\"\n", "\n1e400,null\n]"}, nil}},
-		{"json under pressure", "{\"rows\": [\n" + series("  {\n    \"id\": #\n  },\n", 1, 999) + "  {\"id\": 0}\n]}", Options{Action: run, Room: 100}, want{"json", []string{"omitted: for length]", "\n]\n}\n"}, nil}},
-		{"diff", "diff --git a/go.sum b/go.sum\n@@ -1 +1 @@\n" + series("+mod# v1 h1:x\n", 1, 40) + "diff --git a/a.go b/a.go\n@@ -1 +1 @@\n-x\n+y\n", Options{Action: run}, want{"diff", []string{"[lines 2-42 omitted: changes to a generated file]", "-x\n+y\n"}, nil}},
-		{"page", page, Options{Action: fetch}, want{"page", []string{"[part of line 1 omitted: links]", "Tide 150 "}, []string{"Menu 30"}}},
-		{"page keeps its fence", page, Options{Action: fetch, Room: 2000}, want{"limit", []string{"<<<EXTERNAL_UNTRUSTED_CONTENT id=1>>>", "<<<END_EXTERNAL_UNTRUSTED_CONTENT id=1>>>"}, nil}},
-		{"unseen source", source(1, 500), Options{Action: read, Room: 150_000}, want{}},
-		{"printed source", series("ok # of the lines\n", 1, 99), Options{Action: chat.Action{Op: chat.Run, Target: "cd x && cat a.txt"}}, want{}},
-		{"numbers", numbered(file), Options{Action: read}, want{"numbers", []string{"     1→func step1(", "\n\treturn p.advance(1)\n}\n\n", "\n    15→\n"}, []string{"omitted"}}},
-		{"outline", source(1, 90), Options{Action: read, Room: 6000}, want{"limit", []string{"func step9(", "func step85("}, []string{"number 9\"", "number 85"}}},
-		{"re-read", numbered("// New.\n" + edited), Options{Action: read, Seen: seen(numbered(file))}, want{"seen", []string{"// New.", "func step20(", "p.retreat(20)", "same as shown earlier"}, []string{"step10(", "step30("}}},
-		{"deletion", source(1, 19) + source(21, 40), Options{Action: read, Seen: seen(file)}, want{"seen", []string{"p.advance(19)\n}\n\nfunc step21("}, nil}},
-		{"partial re-read", source(11, 40), Options{Action: chat.Action{Op: chat.Read, Offset: 51, Partial: true}, Seen: seen(file)}, want{"seen", []string{"[lines 3-148 (53-198 of the file) omitted"}, nil}},
-		{"close look", source(1, 8), Options{Action: chat.Action{Op: chat.Read, Partial: true}, Seen: seen(file)}, want{}},
-		{"echo", "Written:\n" + numbered(file), Options{Action: chat.Action{Op: chat.Create, Changes: []chat.Change{{New: file}}}}, want{"seen", []string{"as you wrote them"}, []string{"step20("}}},
+func TestNoiseGoes(t *testing.T) {
+	for name, format := range map[string]string{
+		"go":      "=== RUN   TestStep#\n--- PASS: TestStep# (0.00s)\n",
+		"pytest":  "tests/test_pool.py::test_step_# PASSED    [ 40%]\r\n",
+		"cargo":   "test pool::step_# ... ok\n",
+		"mocha":   "    \x1b[32m✓\x1b[0m takes step # (3ms)\n",
+		"tap":     "# Subtest: step\nok # - step\n  ---\n  duration_ms: 0.#\n  ...\n",
+		"crates":  "   Compiling crate# v1.#.0\n",
+		"cmake":   "[ 12%] Building CXX object src/unit#.cc.o\n",
+		"bundler": "12:00:01 [pack] processing lib/unit#.js (# bytes)\n",
+		"bar":     "layer#: 40%|████      | 4/10\r",
 	} {
-		t.Run(tt.name, func(t *testing.T) {
-			tt.o.Handle = "#r1"
-			tt.check(t, tt.text, Reduce(tt.text, tt.o))
+		t.Run(name, func(t *testing.T) {
+			format = strings.Replace(format, "# Subtest", "\x00 Subtest", 1)
+			log := strings.ReplaceAll(series(format, 1, 300), "\x00", "#") + failure
+			r := Reduce(log, Options{Action: run, Handle: "#r1"})
+			want{"noise", []string{failure, " omitted: ", "recall #r1]"}, []string{"150", "\x1b"}}.check(t, log, r)
 		})
 	}
 }
 
-func TestRevertedLineIsShown(t *testing.T) {
-	old := series("limits.Set(\"connections for shard #\", #)\n", 1, 60)
-	edited := strings.Replace(old, "shard 30", "shard thirty", 1)
-	r := Reduce(old, Options{Action: read, Seen: seen(old, edited)})
-	want{"seen", []string{"shard 30"}, []string{"shard 20", "recall"}}.check(t, old, r)
+func TestOddLinesStayAmongNoise(t *testing.T) {
+	steps := series("Fetching https://example.com/pkg#.tgz 200 OK\n", 1, 99)
+	for _, odd := range []string{
+		"Fetching https://example.com/pkg.tgz 503 OK\n",
+		"Fetching https://example.com/pkg.tgz 200 stale\n",
+		"[warn] Fetching https://example.com/pkg.tgz 200 OK\n",
+		"--- SKIP: TestUpload (0.00s)\n",
+		"ok 7 - upload # SKIP no network\n",
+		"2026-01-02 10:00:00 INFO switched to the replica\n",
+		"=== RUN   TestThatCrashes\nsignal: killed\n",
+	} {
+		log := passes + steps + odd + steps + passes
+		want{"noise", []string{odd}, nil}.check(t, log, Reduce(log, Options{Action: run}))
+	}
+}
+
+func TestDataPassesWhole(t *testing.T) {
+	for _, data := range []string{
+		series("volume # is #% full\n", 1, 99),
+		series("2026-01-02 10:00:00 INFO order # shipped\n", 1, 99),
+		series("#,pears,#.50\r", 1, 300),
+		strings.Repeat("the same line\n", 300),
+		series("--- PASS: TestStep# (0.00s)\n", 1, 20),
+	} {
+		want{}.check(t, data, Reduce(data, Options{Action: run}))
+	}
+	for _, op := range []chat.Op{chat.Read, chat.Search, chat.Fetch, chat.Recall, chat.OtherOp} {
+		want{}.check(t, passes, Reduce(passes, Options{Action: chat.Action{Op: op, Target: "test"}}))
+	}
+	want{}.check(t, passes, Reduce(passes, Options{Action: run, Forced: true}))
+}
+
+func TestOnlyBuilds(t *testing.T) {
+	for want, commands := range map[bool][]string{
+		true: {
+			"go test -v ./... 2>&1", "cd web && CI=1 npm run test:unit", "make -j8", "make -C lib all", "python3 -m pytest -x", "node --test",
+			"timeout 60s cargo build --release | tee out.log", "./gradlew clean build", "bash scripts/run_tests.sh", "pnpm --filter web build",
+			"bundle exec rspec", "pip install -r requirements.txt",
+		},
+		false: {
+			"", "cat test.log", "grep PASS build", "go test ./... | tail -200", "npm test; git diff", "make report", "./test-disks.sh",
+			"docker logs build", "pytest --collect-only", "sh -c 'cat build'", "npm run users", "echo $(cat test)", "ssh host make",
+		},
+	} {
+		for _, command := range commands {
+			if got := onlyBuilds(command); got != want {
+				t.Errorf("onlyBuilds(%q) = %v, want %v", command, got, want)
+			}
+		}
+	}
+}
+
+func TestCodeMode(t *testing.T) {
+	encoded, err := json.Marshal(map[string]any{"status": "completed", "value": []string{"\x1b[1m" + passes + failure, passes}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := string(encoded)
+	for script, w := range map[string]want{
+		`return await exec({ command: "go test -v ./..." })`:                         {"noise", []string{"got 2, want 3"}, []string{"Step100"}},
+		`return await exec({ command: "cat test.log" })`:                             {},
+		`return [await exec({ command: "make" }), await read({ path: "test.log" })]`: {},
+	} {
+		r := Reduce(result, Options{Action: chat.Action{Op: chat.Run, Target: script}})
+		w.check(t, result, r)
+		if body, _, _ := strings.Cut(r.Text, "\n"); !json.Valid([]byte(body)) {
+			t.Errorf("%s gives broken JSON: %s", script, body)
+		}
+	}
+}
+
+func TestHostCutIsDeclared(t *testing.T) {
+	log := series("--- PASS: TestStep# (0.00s)\n", 1, 5000)[:hostLimit]
+	for _, s := range []string{log, strings.Repeat("😀", hostLimit/2-1) + "é"} {
+		for _, o := range []Options{{Action: run}, {Action: read}, {Action: run, Forced: true}, {Action: read, Room: minLimit}} {
+			o.Handle = "#r3fa9c107"
+			r := Reduce(s, o)
+			first, _, _ := strings.Cut(r.Text, "\n")
+			if !strings.Contains(first, "end is missing") || r.Reducer == "" || utf16Len(r.Text) > hostLimit || o.Room > 0 && r.After > o.Room {
+				t.Errorf("%+v gives %d tokens by %q that start with %q", o, r.After, r.Reducer, first)
+			}
+		}
+	}
+}
+
+func TestForcedCutKeepsFailuresAndFences(t *testing.T) {
+	const fence = "<<<END_EXTERNAL_UNTRUSTED_CONTENT>>>\n"
+	rows := series("row # of the report\n", 1, 2000)
+	s := rows + failure + rows + fence + rows
+	for _, action := range []chat.Action{run, read, {Op: chat.Fetch}} {
+		r := Reduce(s, Options{Action: action, Room: 2400, Forced: true})
+		want{"limit", []string{failure, fence, "omitted: no room]"}, nil}.check(t, s, r)
+	}
 }
 
 func TestTurnFitsWindow(t *testing.T) {
@@ -155,11 +204,12 @@ func TestFit(t *testing.T) {
 		want
 	}{
 		{"fits.md", prose, 1000, want{}},
+		{"no budget.md", prose, 0, want{}},
 		{"prose", prose, 30, want{"prose", []string{"The ferry leaves the harbour at dawn. … The harbour closes when the ferry is late."}, []string{"so it goes"}}},
 		{"chinese", strings.Repeat("渡轮在黎明时离开港口。好吧。", 9), 30, want{"prose", []string{"渡轮在黎明时离开港口。"}, nil}},
-		{"folded.GO", "\ufeff" + code, 0, want{"source", []string{"[lines 1-2 omitted: licence]\npackage pool", "omitted: imports]", source(1, 20)}, nil}},
+		{"folded.GO", code, 0, want{"noise", []string{"[lines 1-2 omitted: licence]\npackage pool", "omitted: imports]", source(1, 20)}, nil}},
 		{"outlined.go", code, 480, want{"limit", []string{"func step1(", "func step13(", "func step20("}, []string{"number 13"}}},
-		{"build.log", series("Compiling crate# v1\n", 1, 99) + "error: no main\n", 0, want{"log", []string{"omitted: progress", "error: no main"}, nil}},
+		{"build.log", series("Compiling crate# v1\n", 1, 99) + "error: no main\n", 0, want{"noise", []string{"omitted: progress", "error: no main"}, nil}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			r := Fit(tt.text, tt.name, tt.budget)
@@ -168,27 +218,5 @@ func TestFit(t *testing.T) {
 				t.Errorf("%d tokens, budget %d", r.After, tt.budget)
 			}
 		})
-	}
-}
-
-// BenchmarkHuge shows by equal rates at two sizes that time is linear.
-func BenchmarkHuge(b *testing.B) {
-	text.LoadTokenizer()
-	for _, unit := range []struct{ name, s string }{
-		{"line", "数据😀x"},
-		{"blank", "\n"},
-		{"log", "--- PASS: TestStep (0.00s)\nerror: no\nplain words\n"},
-		{"brackets", "["},
-		{"prose", "Ferry # leaves at dawn. The harbour closes.\n"},
-	} {
-		for _, size := range []int{500_000, 5_000_000} {
-			s := series(unit.s, 1, size/len(unit.s))
-			b.Run(fmt.Sprint(unit.name, "/", size), func(b *testing.B) {
-				b.SetBytes(int64(len(s)))
-				for b.Loop() {
-					Fit(s, "", 4000)
-				}
-			})
-		}
 	}
 }

@@ -23,9 +23,9 @@ func (l line) code() (text string, indented bool) {
 	return strings.TrimSpace(text), strings.HasPrefix(text, " ") || strings.HasPrefix(text, "\t")
 }
 
-// rankSource puts a file's outline before its bodies, in any language:
+// rankOutline puts a file's outline before its bodies, in any language:
 // declarations and headings first, then what else starts at the margin.
-func (d *doc) rankSource() {
+func (d *doc) rankOutline() {
 	for i, l := range d.lines {
 		text, indented := l.code()
 		switch {
@@ -48,41 +48,17 @@ func (d *doc) foldBoilerplate() {
 		}
 		isLicence = isLicence || licence.MatchString(text)
 	}
-	if isLicence {
-		d.drop(0, header, &cut{"source", "licence"})
+	for i := 0; isLicence && i < header; i++ {
+		d.lines[i].omitted = "licence"
 	}
 
-	imports := &cut{"source", "imports"}
 	open := false // inside an import's brackets
 	for i, l := range d.lines {
 		text, indented := l.code()
 		if open || !indented && importLine.MatchString(text) {
-			d.drop(i, i+1, imports)
+			d.lines[i].omitted = "imports"
 			open = strings.HasSuffix(text, "(") || strings.HasSuffix(text, "{") || open && !strings.ContainsAny(text, ")}")
 		}
 	}
-}
-
-// thinNumbers takes the number off most lines of a numbered file, where it
-// costs four tokens a line. One stays after each gap and about every twenty
-// lines, on a blank line if there is one.
-func (d *doc) thinNumbers() {
-	const soonest, latest = 12, 30
-	since, previous := latest, 0
-	for i := range d.lines {
-		l := &d.lines[i]
-		n, text := chat.NumberedLine(l.text)
-		if n == 0 || l.cut != nil {
-			continue
-		}
-		since++
-		blank := strings.TrimSpace(text) == ""
-		again, _ := chat.NumberedLine(text) // the line's own start would pass for a number
-		if n != previous+1 || since >= latest || blank && since >= soonest || again != 0 || l.rank == vital || text == "" {
-			since = 0
-		} else {
-			d.undress(l, text, "numbers", "most line numbers removed")
-		}
-		previous = n
-	}
+	d.keepShortGaps()
 }
