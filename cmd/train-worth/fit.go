@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	epochs       = 12
-	learningRate = 0.5
+	epochs       = 20
+	learningRate = 0.7
 	// dropout is the share of an example's features that each step hides, so
 	// that no verdict rests on one accident of wording.
 	dropout = 0.5
 	// damping keeps the first steps of a rare feature small.
-	damping = 0.01
+	damping = 0.3
 )
 
 // An input is one feature of an example: its row and how much it counts.

@@ -15,6 +15,9 @@ const (
 	wantedPrecision = 0.98
 	// leastThreshold holds however well a label does on the training text.
 	leastThreshold = 0.9
+	// leastTrials is how often a label must have been given for its precision
+	// to mean anything.
+	leastTrials = 20
 )
 
 // labels gives each label's name and the classes for which it is right.
@@ -66,7 +69,7 @@ func chooseThresholds(trials []trial) (thresholds [model.Labels]float32) {
 			}
 			if t.deserves(label) {
 				right++
-				if float64(right) >= wantedPrecision*float64(i+1) {
+				if i+1 >= leastTrials && float64(right) >= wantedPrecision*float64(i+1) {
 					thresholds[label] = t.Evidence(label)
 				}
 			}

@@ -2,8 +2,8 @@ package model
 
 import "unicode"
 
-// MaxChars is how many characters of a text are read. The rest is ignored.
-const MaxChars = 640
+// maxChars is how many characters of a text are read. The rest is ignored.
+const maxChars = 640
 
 // Features holds the hashed features of one text. It is large, so that it can
 // live on the stack and never grow. The zero value is ready for one call of Read.
@@ -12,13 +12,13 @@ const MaxChars = 640
 // single spaces, so "Don't use  v2" and "dont use v3" are the same. A token is a
 // word, a punctuation mark, or one character of a script that needs no spaces.
 type Features struct {
-	// Question is set when the text holds a question mark, and Truncated when it
-	// has more than MaxChars characters.
-	Question, Truncated bool
+	asks      bool // there is a question mark
+	quotes    bool // there is a mark that may introduce someone else's words
+	truncated bool // there are more than maxChars characters
 
-	phrases   [2*MaxChars + 4]uint32
-	spellings [2*MaxChars + 2]uint32
-	words     [MaxChars]uint32
+	phrases   [4 * (maxChars + 1)]uint32
+	spellings [2 * (maxChars + 1)]uint32
+	words     [maxChars]uint32
 
 	phraseCount, spellingCount, wordCount int
 
@@ -26,31 +26,37 @@ type Features struct {
 	window   uint64 // the last four folded characters, 16 bits each
 }
 
-// Phrases returns the hashes of each token, of each pair of neighbouring
-// tokens, and of how the text begins and ends.
+// Phrases returns the hashes of each token and of each pair of neighbouring
+// tokens. A token counts again, under another hash, if it opens the text or
+// follows a colon or quotation mark: "never" means something else there.
 func (f *Features) Phrases() []uint32 { return f.phrases[:f.phraseCount] }
 
-// Spellings returns the hashes of each run of three and of four characters.
+// Spellings returns the hashes of each run of two and of four characters.
 // They carry what was learnt over to misspelt and inflected words.
 func (f *Features) Spellings() []uint32 { return f.spellings[:f.spellingCount] }
 
 // Words returns the hashes of the tokens that are not punctuation.
 func (f *Features) Words() []uint32 { return f.words[:f.wordCount] }
 
-// These stand in for a token where the text begins and ends.
+// These pair up with a token to say where it stands.
 const (
-	textStart = 1
-	textEnd   = 2
+	textStart = iota + 1
+	textEnd
+	inOpening
+	inQuotation
 )
+
+// openingWords is how many words count as the opening of a text.
+const openingWords = 2
 
 // Read fills f with the features of text.
 func (f *Features) Read(text string) {
 	f.previous, f.window = textStart, ' '
 	var word uint64 // the hash of the word being read, or 0 between words
 	chars := 0
-	for _, r := range text {
-		if chars++; chars > MaxChars {
-			f.Truncated = true
+	for i, r := range text {
+		if chars++; chars > maxChars {
+			f.truncated = true
 			break
 		}
 		r, role := fold(r)
@@ -71,7 +77,8 @@ func (f *Features) Read(text string) {
 			f.addWord(join(0, uint64(r)))
 		case mark:
 			f.addToken(join(0, uint64(r)))
-			f.Question = f.Question || r == '?'
+			f.asks = f.asks || r == '?'
+			f.quotes = f.quotes || r == '"' || r == '>' || r == ':' && !beginsWithDigit(text[i+1:])
 		}
 	}
 	if word != 0 {
@@ -81,6 +88,9 @@ func (f *Features) Read(text string) {
 	f.addToken(textEnd)
 }
 
+// beginsWithDigit tells the colon of "9:30" from that of "she wrote: no".
+func beginsWithDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '9' }
+
 func (f *Features) addWord(word uint64) {
 	f.words[f.wordCount] = hash(word)
 	f.wordCount++
@@ -88,10 +98,20 @@ func (f *Features) addWord(word uint64) {
 }
 
 func (f *Features) addToken(token uint64) {
-	f.phrases[f.phraseCount] = hash(token)
-	f.phrases[f.phraseCount+1] = hash(join(f.previous*3, token))
-	f.phraseCount += 2
+	f.addPhrase(token)
+	f.addPhrase(pair(f.previous, token))
+	if f.wordCount <= openingWords {
+		f.addPhrase(pair(inOpening, token))
+	}
+	if f.quotes {
+		f.addPhrase(pair(inQuotation, token))
+	}
 	f.previous = token
+}
+
+func (f *Features) addPhrase(phrase uint64) {
+	f.phrases[f.phraseCount] = hash(phrase)
+	f.phraseCount++
 }
 
 func (f *Features) addChar(r rune) {
@@ -100,12 +120,15 @@ func (f *Features) addChar(r rune) {
 	}
 	f.window = f.window<<16 | uint64(uint16(r))
 	f.spellings[f.spellingCount] = hash(f.window)
-	f.spellings[f.spellingCount+1] = hash(f.window & (1<<48 - 1))
+	f.spellings[f.spellingCount+1] = hash(f.window & (1<<32 - 1))
 	f.spellingCount += 2
 }
 
 // join extends a hash by one value, as FNV-1a does.
 func join(h, v uint64) uint64 { return (h ^ v) * 0x100000001b3 }
+
+// pair combines two tokens so that their order matters.
+func pair(first, second uint64) uint64 { return join(first*3, second) }
 
 // hash spreads the bits of v evenly over 32 bits.
 func hash(v uint64) uint32 { return uint32((v ^ v>>29) * 0x9e3779b97f4a7c15 >> 32) }
@@ -148,6 +171,8 @@ func foldRare(r rune) (rune, role) {
 		return r, mark
 	}
 	switch {
+	case '一' <= r && r <= '鿿': // the common Han characters, sparing the search below
+		return r, syllable
 	case unicode.IsSpace(r):
 		return ' ', space
 	case unicode.IsDigit(r):

@@ -68,9 +68,9 @@ type Model []byte
 func Row(feature uint32, rows int) int { return int(uint64(feature) * uint64(rows) >> 32) }
 
 // Strength returns how much each phrase and each spelling of a text counts.
-// It falls with their number, so that length alone makes no verdict surer.
+// It falls with their number, so that short and long texts share one scale.
 func Strength(f *Features) (phrase, spelling float32) {
-	return float32(1 / math.Sqrt(float64(f.phraseCount+4))), float32(1 / math.Sqrt(float64(f.spellingCount+16)))
+	return float32(1 / math.Sqrt(float64(f.phraseCount+4))), float32(0.7 / math.Sqrt(float64(f.spellingCount+16)))
 }
 
 // probabilities returns the probability of each class.

@@ -5,10 +5,16 @@ const Unreachable = 2
 
 // A text is fully trusted when at least the share familiar of its words occurs
 // in the training text, and not at all when at most the share foreign does.
+// With a language left out of training, its median line has a share of 0 to 0.4;
+// new English lines have 0.9.
 const (
 	foreign  = 0.3
-	familiar = 0.55
+	familiar = 0.6
 )
+
+// maxLabelledWords is the length of the longest text that may get a label. Few
+// training lines are longer, and the model is too sure of itself beyond them.
+const maxLabelledWords = 40
 
 // A Need says, for each class, how likely its texts are to be needed later.
 type Need [Classes]float32
@@ -40,23 +46,27 @@ func (m Model) Judge(text string) Verdict {
 	f.Read(text)
 	v := Verdict{Class: m.probabilities(&f)}
 	v.Trust = min(max((m.familiarity(&f)-foreign)/(familiar-foreign), 0), 1)
-	v.mayLabel = v.Trust == 1 && !f.Question && !f.Truncated
+	v.mayLabel = v.Trust == 1 && !f.asks && !f.quotes && !f.truncated && f.wordCount <= maxLabelledWords
 	return v
 }
 
 // Keep returns the probability that the text is needed later. It tends to one
-// half as trust falls.
+// half as trust falls, and faster from below, since forgetting is the worse error.
 func (v Verdict) Keep(need Need) float32 {
 	var keep float32
 	for c, p := range v.Class {
 		keep += p * need[c]
 	}
-	return min(v.Trust*keep+(1-v.Trust)/2, 1)
+	trust := v.Trust
+	if keep < 0.5 {
+		trust *= trust
+	}
+	return min(trust*keep+(1-trust)/2, 1)
 }
 
 // Evidence returns the probability that a label fits a person's text. It is 0
-// for a text that must get no label: one that asks something, one that was not
-// read to its end, and one that is not fully trusted.
+// for a text that must get no label: one that asks something, may quote someone,
+// is long or is not fully trusted.
 func (v Verdict) Evidence(label int) float32 {
 	if !v.mayLabel {
 		return 0
