@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"compressor/internal/worth/model"
 )
@@ -32,6 +33,7 @@ type learner struct {
 
 // fit trains a speaker's model on the examples.
 func fit(s speaker, examples []example) model.Model {
+	examples = append(slices.Clip(examples), padded(s, examples)...)
 	inputs := make([][]input, len(examples))
 	var words []uint32
 	for i, e := range examples {
@@ -57,6 +59,31 @@ func fit(s speaker, examples []example) model.Model {
 		}
 	}
 	return model.New(l.weights[bias.row], l.weights[:bias.row], words)
+}
+
+// padded returns a copy of half the examples, each with a passing line of its
+// language before or after it. People tuck what matters into small talk, and the
+// message is worth no less for that.
+func padded(s speaker, examples []example) []example {
+	passing := map[string][]string{}
+	for _, e := range examples {
+		if s.need[e.class] < passingNeed {
+			passing[e.language] = append(passing[e.language], e.text)
+		}
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	var copies []example
+	for _, e := range examples {
+		padding := passing[e.language]
+		if len(padding) == 0 || random.IntN(2) == 0 {
+			continue
+		}
+		texts := []string{e.text, padding[random.IntN(len(padding))]}
+		first := random.IntN(2)
+		e.text = texts[first] + " " + texts[1-first]
+		copies = append(copies, e)
+	}
+	return copies
 }
 
 func inputsOf(f *model.Features, rows int) []input {

@@ -20,6 +20,13 @@ const (
 	leastTrials = 20
 )
 
+// A class is lasting if its need is above lastingNeed, passing if it is below
+// passingNeed, and middling in between.
+const (
+	lastingNeed = 0.75
+	passingNeed = 0.25
+)
+
 // labels gives each label's name and the classes for which it is right.
 var labels = [model.Labels]struct {
 	name    string
@@ -112,23 +119,23 @@ func reportKeep(out io.Writer, s speaker, trials []trial) {
 	fmt.Fprintf(out, "  Keep     AUC %.3f in English, %.3f in other languages\n", auc(english, s.need), auc(others, s.need))
 }
 
-// auc returns how often a text of a needed class has a higher Keep than one of
+// auc returns how often a text of a lasting class has a higher Keep than one of
 // a passing class. The middling classes are left out.
 func auc(trials []trial, need model.Need) float64 {
-	var needed, passing []float32
+	var lasting, passing []float32
 	for _, t := range trials {
 		switch {
-		case need[t.class] > 0.75:
-			needed = append(needed, t.Keep(need))
-		case need[t.class] < 0.25:
+		case need[t.class] > lastingNeed:
+			lasting = append(lasting, t.Keep(need))
+		case need[t.class] < passingNeed:
 			passing = append(passing, t.Keep(need))
 		}
 	}
 	var wins float64
-	for _, a := range needed {
+	for _, a := range lasting {
 		for _, b := range passing {
 			wins += float64(cmp.Compare(a, b)+1) / 2 // a tie counts half
 		}
 	}
-	return wins / float64(len(needed)*len(passing))
+	return wins / float64(len(lasting)*len(passing))
 }

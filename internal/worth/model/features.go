@@ -16,7 +16,7 @@ type Features struct {
 	quotes    bool // there is a mark that may introduce someone else's words
 	truncated bool // there are more than maxChars characters
 
-	phrases   [4 * (maxChars + 1)]uint32
+	phrases   [5 * (maxChars + 1)]uint32
 	spellings [2 * (maxChars + 1)]uint32
 	words     [maxChars]uint32
 
@@ -27,8 +27,8 @@ type Features struct {
 }
 
 // Phrases returns the hashes of each token and of each pair of neighbouring
-// tokens. A token counts again, under another hash, if it opens the text or
-// follows a colon or quotation mark: "never" means something else there.
+// tokens. They count again, under another hash, where their place changes their
+// meaning: in the opening words, and after a colon or quotation mark.
 func (f *Features) Phrases() []uint32 { return f.phrases[:f.phraseCount] }
 
 // Spellings returns the hashes of each run of two and of four characters.
@@ -98,10 +98,12 @@ func (f *Features) addWord(word uint64) {
 }
 
 func (f *Features) addToken(token uint64) {
+	neighbours := pair(f.previous, token)
 	f.addPhrase(token)
-	f.addPhrase(pair(f.previous, token))
+	f.addPhrase(neighbours)
 	if f.wordCount <= openingWords {
 		f.addPhrase(pair(inOpening, token))
+		f.addPhrase(pair(inOpening, neighbours))
 	}
 	if f.quotes {
 		f.addPhrase(pair(inQuotation, token))
