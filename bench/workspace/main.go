@@ -1,7 +1,6 @@
 // Workspace measures "workspace compress" and the notes of "workspace observe".
 //
 //	go run ./bench/workspace stock OPENCLAW    OpenClaw's templates and skills, from its package's folder
-//	go run ./bench/workspace year [DIR]        a generated year of daily files, which stay in DIR if it is given
 //	go run ./bench/workspace observe [FOLDER]  notes on *.session.jsonl files, by default corpus/agent under $SHARED
 //
 // It fails if anything protected is altered, by a check that shares no code
@@ -21,7 +20,6 @@ import (
 	"time"
 
 	"compressor/internal/workspace"
-	"compressor/internal/workspace/markdown"
 )
 
 func main() {
@@ -47,42 +45,36 @@ func run(mode, arg, dir string) error {
 			err = errors.Join(err, failure, write(filepath.Join(dir, "skills", filepath.Base(name), "SKILL.md"), string(text)))
 		}
 		return cmp.Or(err, measure(dir))
-	case "year":
-		dir = cmp.Or(arg, dir)
-		return cmp.Or(generate(dir), measure(dir))
 	case "observe":
 		return observe(cmp.Or(arg, filepath.Join(cmp.Or(os.Getenv("SHARED"), "../shared"), "corpus/agent")), dir)
 	}
-	return errors.New("usage: workspace stock OPENCLAW | year [DIR] | observe [FOLDER]")
+	return errors.New("usage: workspace stock OPENCLAW | observe [FOLDER]")
 }
 
 func write(name, text string) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600))
 }
 
-// measure compresses and restores a workspace, plainly and with every dense form.
+// measure compresses and restores a workspace.
 func measure(dir string) error {
 	ctx, limits := context.Background(), workspace.Limits{File: 20_000, Total: 60_000}
-	for _, dense := range [][]markdown.Form{nil, markdown.Forms()} {
-		w, err := workspace.Read(dir, limits)
-		if err != nil {
-			return err
-		}
-		before, plan := texts(w), w.Compress(dense)
-		if err := plan.Write(ctx, time.Now()); err != nil {
-			return err
-		}
-		fmt.Printf("dense %v: %d files, %d -> %d tokens, %.1f%% saved %v\n",
-			dense, len(w.Files), plan.Before, plan.After, 100-100*float64(plan.After)/float64(plan.Before), plan.Layers)
-		if err := compare(before, texts(w)); err != nil {
-			return err
-		}
-		if w, err = workspace.Read(dir, limits); err != nil || len(w.Compress(dense).Rewrites) > 0 {
-			return cmp.Or(err, errors.New("a second run changes something"))
-		}
-		if _, err := workspace.Restore(ctx, dir); err != nil || strings.Join(texts(w), "\x00") != strings.Join(before, "\x00") {
-			return cmp.Or(err, errors.New("restore is not byte for byte"))
-		}
+	w, err := workspace.Read(dir, limits)
+	if err != nil {
+		return err
+	}
+	before, plan := texts(w), w.Compress()
+	if err := plan.Write(ctx, time.Now()); err != nil {
+		return err
+	}
+	fmt.Printf("%d files, %d -> %d tokens, %.1f%% saved\n", len(w.Files), plan.Before, plan.After, 100-100*float64(plan.After)/float64(plan.Before))
+	if err := compare(before, texts(w)); err != nil {
+		return err
+	}
+	if w, err = workspace.Read(dir, limits); err != nil || len(w.Compress().Rewrites) > 0 {
+		return cmp.Or(err, errors.New("a second run changes something"))
+	}
+	if _, err := workspace.Restore(ctx, dir); err != nil || strings.Join(texts(w), "\x00") != strings.Join(before, "\x00") {
+		return cmp.Or(err, errors.New("restore is not byte for byte"))
 	}
 	return nil
 }

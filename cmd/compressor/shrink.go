@@ -24,8 +24,8 @@ func newShrink() *cobra.Command {
 			"--ratio or --tokens it cuts further, and keeps a log's failures, the outline of code, or the most informative\n" +
 			"sentences of prose. It prints the result, and the saving on standard error; it never writes a file. Without\n" +
 			"FILE, or with -, it reads standard input.",
-		Example: "  compressor shrink notes.md --ratio 0.25\n  go test ./... 2>&1 | compressor shrink --tokens 500\n" +
-			"  git show HEAD:main.go | compressor shrink --name main.go",
+		Example: "  openclaw compressor shrink notes.md --ratio 0.25\n  go test ./... 2>&1 | openclaw compressor shrink --tokens 500\n" +
+			"  git show HEAD:main.go | openclaw compressor shrink --name main.go",
 		Args: cobra.MatchAll(cobra.MaximumNArgs(1), func(cmd *cobra.Command, _ []string) error {
 			switch given := cmd.Flags().Changed; {
 			case given("ratio") && given("tokens"):

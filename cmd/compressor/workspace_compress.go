@@ -2,49 +2,29 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"compressor/internal/workspace"
-	"compressor/internal/workspace/markdown"
 )
 
 func newCompress() *cobra.Command {
-	var (
-		write bool
-		names []string
-		dense []markdown.Form
-	)
+	var write bool
 	cmd := &cobra.Command{
 		Use:   "compress [DIR]",
-		Short: "Remove repeats, filler and costly formatting from the workspace's Markdown",
-		Long: "Compress prints the diff and the saving of each layer; --write applies it, with a backup for \"workspace restore\".\n" +
-			"It never alters code, front matter, links, numbers, paths or a negation. It suits cron: a second run changes\n" +
-			"nothing, and a file that is edited meanwhile is left alone.\n\n" +
-			"--dense adds forms that are harder to read, each only where it saves tokens:\n" +
-			"  dictionary     codes such as $AA for repeated phrases; a run without it writes them out again\n" +
-			"  shorthand      the same for repeated path and address prefixes, and lists\n" +
-			"  abbreviations  no \"the\", and common short forms\n" +
-			"  tags           a heading and its bullets on one line, for local models",
-		Example: "  compressor workspace compress\n  compressor workspace compress --write --dense dictionary,shorthand",
-		Args: cobra.MatchAll(cobra.MaximumNArgs(1), func(*cobra.Command, []string) error {
-			for _, name := range names {
-				form := markdown.Form(strings.ToLower(strings.TrimSpace(name)))
-				if dense = append(dense, form); !slices.Contains(markdown.Forms(), form) {
-					return fmt.Errorf("--dense has no form %q; it has %v", name, markdown.Forms())
-				}
-			}
-			return nil
-		}),
+		Short: "Lay out the workspace's Markdown in fewer tokens, changing no word",
+		Long: "Compress removes spare space, table padding, and bold on labels and headings. It prints the diff; --write\n" +
+			"applies it, with a backup for \"workspace restore\". Every word stays, and so do code, links and front matter.",
+		Example: "  openclaw compressor workspace compress\n  openclaw compressor workspace compress --write",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			w, err := readWorkspace(cmd, args)
 			if err != nil {
 				return err
 			}
-			plan := w.Compress(dense)
+			plan := w.Compress()
 			if write {
 				if err := plan.Write(cmd.Context(), time.Now()); err != nil {
 					return err
@@ -64,7 +44,6 @@ func newCompress() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&write, "write", false, "change the files")
-	cmd.Flags().StringSliceVar(&names, "dense", nil, "denser `forms`: dictionary, shorthand, abbreviations, tags")
 	return cmd
 }
 
@@ -79,11 +58,6 @@ func planText(w *workspace.Workspace, p *workspace.Plan, written bool) string {
 	b.WriteString(leftText(p.LeftAlone))
 	if len(p.Rewrites) == 0 {
 		return b.String() + fmt.Sprintf("Nothing to compress in %s tokens.\n", comma(p.Before))
-	}
-	for _, layer := range markdown.Layers() {
-		if n := p.Layers[layer]; n != 0 {
-			fmt.Fprintf(&b, "%9s  %s\n", comma(n), layer)
-		}
 	}
 	fmt.Fprintf(&b, "%s, in %s.\n", savingText(p.Before, p.After), filesText(len(p.Rewrites)))
 	if written {
@@ -113,7 +87,7 @@ func newRestore() *cobra.Command {
 		Short: "Undo the last compress --write, byte for byte",
 		Long: "Restore undoes one run at a time, the newest first. Lines that were appended since then stay. A file that was\n" +
 			"edited in another way is left alone and its original is saved beside the backups; the status is then 1.",
-		Example: "  compressor workspace restore",
+		Example: "  openclaw compressor workspace restore",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			agent, err := agentOf(cmd, args...)

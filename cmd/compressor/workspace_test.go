@@ -51,7 +51,6 @@ func TestFileCommands(t *testing.T) {
 		{"", "workspace audit nowhere", exitFault, "no workspace at nowhere"},
 		{"", "workspace audit --agent ops", exitFault, `no agent "ops"`},
 		{"", "workspace audit", exitOK, "compressible: MEMORY.md"},
-		{"", "workspace compress --dense zip", exitUsage, "no form"},
 		{"", "workspace compress", exitOK, "+- Rule: Never deploy on Fridays.\n"},
 		{"", "workspace restore", exitFault, "no backup"},
 		{"", "workspace compress --write", exitOK, "Written."},

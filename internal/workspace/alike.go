@@ -1,12 +1,17 @@
 package workspace
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"compressor/internal/extract"
 	"compressor/internal/text"
-	"compressor/internal/workspace/markdown"
+)
+
+var (
+	number   = regexp.MustCompile(`\pN+`)
+	negation = regexp.MustCompile(`(?i)(^|\PL)(no|not|never|none|nothing|nobody|neither|nor|cannot|without|nunca|jamás|sin|não|sem|` +
+		`nicht|nie|niemals|kein\pL*|ohne|pas|jamais|sans|не|нет|никогда|без)($|\PL)|n['’]t\b|[不别別没勿]|ない|ません|禁止`)
 )
 
 // alike groups texts that have four fifths of their terms in common, and
@@ -27,7 +32,7 @@ type bucket struct {
 func (a *alike) group(s string) (n int, first bool) {
 	const lowest, reach = 3, 32
 	set := slices.Compact(slices.Sorted(slices.Values(text.Terms(s))))
-	values, negates := strings.Join(extract.TopicOf(s).Values, " "), markdown.Negates(s)
+	values, negates := strings.Join(number.FindAllString(s, -1), " "), negation.MatchString(s)
 	var keys []bucket
 	for _, term := range set[:min(len(set), lowest)] {
 		keys = append(keys, bucket{term, values, negates})

@@ -81,7 +81,7 @@ func (w *Workspace) Audit(now time.Time) Audit {
 	parallel.For(len(entries), func(i int) { entries[i] = markdown.Entries(w.Files[i].text) })
 	a.idle(w.Files, entries, now)
 	a.repeats(w.Files, entries)
-	a.compressible(w.Compress(nil), w.Command("compress"))
+	a.compressible(w.Compress(), w.Command("compress"))
 	return a
 }
 
@@ -94,10 +94,10 @@ func (a *Audit) find(f Finding, files ...File) {
 }
 
 func (a *Audit) inject(c *Cost, room *budget) {
-	size, injected := room.take(c.Path, c.text)
+	size, injected := room.take(c.Path, c.saved)
 	c.PerRequest, c.CutChars = c.Tokens, size-injected
 	if c.CutChars > 0 {
-		c.PerRequest = cutTokens(c.text, injected)
+		c.PerRequest = cutTokens(c.saved, injected)
 		a.find(Finding{
 			Kind: "cut", Detail: fmt.Sprintf("the host injects %d of its %d characters and leaves out the middle", injected, size),
 			Remedy: "move detail to memory/, so that the model sees all that is left", Saves: c.Tokens - c.PerRequest,
@@ -196,7 +196,7 @@ func (a *Audit) repeats(files []File, entries [][]markdown.Entry) {
 }
 
 func (a *Audit) compressible(p *Plan, command string) {
-	f := Finding{Kind: "compressible", Detail: "repeats, filler or costly formatting", Remedy: "run: " + command, Saves: p.Before - p.After}
+	f := Finding{Kind: "compressible", Detail: "costly formatting", Remedy: "run: " + command, Saves: p.Before - p.After}
 	for _, r := range p.Rewrites {
 		f.Paths = append(f.Paths, r.Path)
 		if r.kind == Bootstrap && slices.ContainsFunc(a.Files, func(c Cost) bool { return c.Path == r.Path && c.CutChars == 0 }) {

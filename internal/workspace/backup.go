@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"compressor/internal/workspace/markdown"
 )
 
 const (
@@ -47,7 +49,8 @@ func (p *Plan) Write(ctx context.Context, now time.Time) error {
 		if err != nil {
 			return fmt.Errorf("back up the files: %w", err)
 		}
-		planned, faults := p.Rewrites, p.replaceAll(root)
+		planned := p.Rewrites
+		faults := each(planned, func(r Rewrite) error { return replace(root, r.Path, r.old, r.new) })
 		p.Rewrites = []Rewrite{}
 		for i, r := range planned {
 			if faults[i] != nil {
@@ -68,21 +71,6 @@ func (p *Plan) Write(ctx context.Context, now time.Time) error {
 	})
 }
 
-// replaceAll returns what kept each file from being replaced. A bootstrap file
-// may have lost a line because an earlier one has it, so those go in order.
-func (p *Plan) replaceAll(root *os.Root) []error {
-	var faults []error
-	rest := p.Rewrites
-	for ; len(rest) > 0 && rest[0].kind == Bootstrap; rest = rest[1:] {
-		fault := errors.New("a file that is loaded with it has changed")
-		if r := rest[0]; p.stands(root, r.Path) {
-			fault = replace(root, r.Path, r.old, r.new)
-		}
-		faults = append(faults, fault)
-	}
-	return append(faults, each(rest, func(r Rewrite) error { return replace(root, r.Path, r.old, r.new) })...)
-}
-
 // each runs write on several files at once, and returns the outcome of each.
 func each[T any](files []T, write func(T) error) []error {
 	faults, slots := make([]error, len(files)), make(chan struct{}, writers)
@@ -96,18 +84,6 @@ func each[T any](files []T, write func(T) error) []error {
 	}
 	group.Wait()
 	return faults
-}
-
-// stands reports whether the files whose rules a file relies on are as planned.
-func (p *Plan) stands(root *os.Root, name string) bool {
-	for _, earlier := range bootstrap[:slices.Index(bootstrap, name)] {
-		if text, given := p.given[earlier]; given {
-			if data, err := root.ReadFile(earlier); err != nil || string(data) != text {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // backUp saves the originals under the next number, and returns the file's name.
@@ -140,6 +116,47 @@ func backups(root *os.Root) []string {
 	return names
 }
 
+func readBackup(root *os.Root, name string) (originals []original, err error) {
+	data, err := root.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(data, &originals)
+	return originals, err
+}
+
+// begins reports whether a file's text still starts with what the rewrite left.
+func (o original) begins(text string) bool {
+	return o.Size >= 0 && len(text) >= o.Size && sum(text[:o.Size]) == o.Sum
+}
+
+// expandCodes writes out the codes that version 0.1.0 put into some files. A
+// backup says where our text ends; what follows is the user's, and stays as it is.
+// A file that no backup vouches for keeps its codes and its legend.
+func expandCodes(root *os.Root, files []File) {
+	coded := map[string]*File{}
+	for i := range files {
+		if markdown.HasLegend(files[i].saved) {
+			coded[files[i].Path] = &files[i]
+		}
+	}
+	for _, name := range slices.Backward(backups(root)) {
+		if len(coded) == 0 {
+			return
+		}
+		originals, _ := readBackup(root, name) // a damaged backup vouches for nothing
+		for _, o := range originals {
+			if f := coded[o.Path]; f != nil && o.begins(f.saved) {
+				f.text = markdown.Expand(f.saved[:o.Size]) + f.saved[o.Size:]
+				delete(coded, o.Path)
+			}
+		}
+	}
+	for _, f := range coded {
+		f.fixed = `it has codes and was edited since; write them out by hand and delete its "Codes:" line`
+	}
+}
+
 // Restored is the outcome of [Restore].
 type Restored struct {
 	Files     []string `json:"restored"`
@@ -158,9 +175,8 @@ func Restore(ctx context.Context, dir string) (Restored, error) {
 			return fmt.Errorf("%s has no backup; \"workspace compress --write\" makes one", dir)
 		}
 		name := all[len(all)-1]
-		var originals []original
-		data, err := root.ReadFile(name)
-		if err := errors.Join(err, json.Unmarshal(data, &originals)); err != nil {
+		originals, err := readBackup(root, name)
+		if err != nil {
 			return fmt.Errorf("read %s: %w", filepath.Join(dir, name), err)
 		}
 		for i, fault := range each(originals, func(o original) error { return o.restore(root) }) {
@@ -188,7 +204,7 @@ func (o original) restore(root *os.Root) error {
 		return err
 	case strings.HasPrefix(now, o.Text) && (len(o.Text) >= o.Size || now == o.Text): // a run that was cut short
 		return nil
-	case o.Size < 0 || len(now) < o.Size || sum(now[:o.Size]) != o.Sum:
+	case !o.begins(now):
 		return errEdited
 	default:
 		return replace(root, o.Path, now, o.Text+now[o.Size:])

@@ -17,16 +17,14 @@ import (
 
 // A Plan is what compression would make of a workspace.
 type Plan struct {
-	Before    int            `json:"before"` // tokens of all files
-	After     int            `json:"after"`
-	Layers    map[string]int `json:"layers"` // tokens that each saves
-	Rewrites  []Rewrite      `json:"rewrites"`
-	LeftAlone []Left         `json:"leftAlone"`
-	Since     *Since         `json:"since"` // nil if no plan was ever written
+	Before    int       `json:"before"` // tokens of all files
+	After     int       `json:"after"`
+	Rewrites  []Rewrite `json:"rewrites"`
+	LeftAlone []Left    `json:"leftAlone"`
+	Since     *Since    `json:"since"` // nil if no plan was ever written
 
 	dir   string
-	sizes map[string]int    // tokens of each file as it stands
-	given map[string]string // the planned text of the files whose rules others rely on
+	sizes map[string]int // tokens of each file as it stands
 }
 
 // A Rewrite is a file's new text.
@@ -37,7 +35,6 @@ type Rewrite struct {
 
 	kind     Kind
 	old, new string
-	saved    map[string]int
 }
 
 // Diff returns the rewrite as a unified diff.
@@ -64,42 +61,23 @@ type lastRun struct {
 	Sizes map[string]int `json:"sizes"`
 }
 
-// Compress plans smaller bootstrap, memory and skill files. It writes nothing.
-func (w *Workspace) Compress(dense []markdown.Form) *Plan {
+// Compress plans a cheaper layout for the bootstrap, memory and skill files. It writes nothing.
+func (w *Workspace) Compress() *Plan {
 	files := slices.DeleteFunc(slices.Clone(w.Files), func(f File) bool { return f.Kind == Other })
-	results := make([]markdown.Result, len(files))
-	compress := func(i int, given markdown.Rules) {
-		if results[i].Text = files[i].text; files[i].fixed == "" {
-			results[i] = markdown.Compress(files[i].text, markdown.Options{Log: files[i].Kind == Memory, Given: given, Dense: dense})
-		}
-	}
-
-	p := &Plan{dir: w.Dir, sizes: map[string]int{}, given: map[string]string{}, Rewrites: []Rewrite{}, LeftAlone: []Left{}}
 	settingUp := slices.ContainsFunc(files, func(f File) bool { return f.Path == firstRun })
-	given, room, n := markdown.Rules{}, budget(w.Limits), 0
-	for ; n < len(files) && files[n].Kind == Bootstrap; n++ {
-		if settingUp { // The host takes any change to its templates for the end of the setup.
-			files[n].fixed = "the first-run setup is not finished"
-		}
-		name := files[n].Path
-		if name == "IDENTITY.md" || name == "USER.md" {
-			compress(n, nil) // These describe someone, so the same words may not mean the same.
-		} else {
-			compress(n, given)
-		}
-		if size, injected := room.take(name, results[n].Text); injected == size && (name == "AGENTS.md" || name == "SOUL.md") {
-			given.Add(results[n].Text)
-			p.given[name] = results[n].Text
-		}
-	}
-	parallel.For(len(files)-n, func(i int) { compress(n+i, nil) })
+	texts := make([]string, len(files))
+	parallel.For(len(files), func(i int) { texts[i] = markdown.Compress(files[i].text) })
 
+	p := &Plan{dir: w.Dir, sizes: map[string]int{}, Rewrites: []Rewrite{}, LeftAlone: []Left{}}
 	for i, f := range files {
 		p.sizes[f.Path] = f.Tokens
-		if r := results[i]; f.Fault != "" || f.fixed != "" {
-			p.LeftAlone = append(p.LeftAlone, Left{f.Path, cmp.Or(f.Fault, f.fixed)})
-		} else if r.Text != f.text {
-			p.Rewrites = append(p.Rewrites, Rewrite{f.Path, f.Tokens, text.Tokens(r.Text), f.Kind, f.text, r.Text, r.Saved})
+		switch reason := cmp.Or(f.Fault, f.fixed); {
+		case reason != "":
+			p.LeftAlone = append(p.LeftAlone, Left{f.Path, reason})
+		case settingUp && f.Kind == Bootstrap: // The host takes any change to its templates for the end of the setup.
+			p.LeftAlone = append(p.LeftAlone, Left{f.Path, "the first-run setup is not finished"})
+		case texts[i] != f.saved:
+			p.Rewrites = append(p.Rewrites, Rewrite{f.Path, f.Tokens, text.Tokens(texts[i]), f.Kind, f.saved, texts[i]})
 		}
 	}
 	p.total()
@@ -108,16 +86,13 @@ func (w *Workspace) Compress(dense []markdown.Form) *Plan {
 }
 
 func (p *Plan) total() {
-	p.Before, p.Layers = 0, map[string]int{}
+	p.Before = 0
 	for _, size := range p.sizes {
 		p.Before += size
 	}
 	p.After = p.Before
 	for _, r := range p.Rewrites {
 		p.After -= r.Before - r.After
-		for layer, n := range r.saved {
-			p.Layers[layer] += n
-		}
 	}
 }
 

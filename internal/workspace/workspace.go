@@ -57,7 +57,7 @@ type Workspace struct {
 
 // Command returns the command line that does something to this workspace and no other.
 func (w *Workspace) Command(verb string) string {
-	return "compressor workspace " + verb + " '" + strings.ReplaceAll(w.Dir, "'", `'\''`) + "'"
+	return "openclaw compressor workspace " + verb + " '" + strings.ReplaceAll(w.Dir, "'", `'\''`) + "'"
 }
 
 // A File is one Markdown file.
@@ -67,7 +67,8 @@ type File struct {
 	Tokens int    `json:"tokens"`
 	Fault  string `json:"fault,omitempty"` // why it was not read
 
-	text    string
+	saved   string // as it is on the disk
+	text    string // the same, with any codes of ours written out
 	changed time.Time
 	fixed   string // why it must not be rewritten
 }
@@ -87,6 +88,7 @@ func Read(dir string, limits Limits) (*Workspace, error) {
 		return nil, fmt.Errorf("workspace %s: %w", dir, err)
 	}
 	parallel.For(len(w.Files), func(i int) { w.Files[i].read(root) })
+	expandCodes(root, w.Files)
 	return w, nil
 }
 
@@ -148,7 +150,8 @@ func (f *File) read(root *os.Root) {
 		f.Fault = cause(err)
 		return
 	}
-	f.text, f.changed = string(data), info.ModTime()
+	f.saved, f.changed = string(data), info.ModTime()
+	f.text = f.saved
 	f.Tokens = text.Tokens(f.text)
 	switch {
 	case info.Mode()&0o200 == 0:

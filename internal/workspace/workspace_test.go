@@ -14,7 +14,6 @@ import (
 const (
 	loose = "\ufeff- **Host:** nas\r\n- **Port:** 22\r\n"
 	tight = "\ufeff- Host: nas\r\n- Port: 22\r\n"
-	rule  = "## Git\n\n- Never push to main without asking.\n"
 )
 
 var today = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
@@ -61,7 +60,7 @@ func (f folder) read() *Workspace {
 }
 
 func (f folder) compress() *Plan {
-	p := f.read().Compress(nil)
+	p := f.read().Compress()
 	f.must(p.Write(f.Context(), today))
 	return p
 }
@@ -81,7 +80,7 @@ func TestWriteAndRestore(t *testing.T) {
 
 	f.put("memory/appended.md", tight+"- more\r\n")
 	f.put("memory/edited.md", "mine")
-	if since := f.read().Compress(nil).Since; since.Files != 2 {
+	if since := f.read().Compress().Since; since.Files != 2 {
 		t.Errorf("since the last run: %+v, want 2 files", since)
 	}
 	r, err := Restore(t.Context(), f.dir)
@@ -99,35 +98,45 @@ func TestWriteAndRestore(t *testing.T) {
 }
 
 func TestEditedMeanwhile(t *testing.T) {
-	f := newFolder(t, map[string]string{"AGENTS.md": rule, "MEMORY.md": rule, "memory/a.md": loose, "memory/b.md": loose})
-	p := f.read().Compress(nil)
-	f.put("AGENTS.md", "The rule is gone.\n")
+	f := newFolder(t, map[string]string{"memory/a.md": loose, "memory/b.md": loose})
+	p := f.read().Compress()
 	f.put("memory/a.md", loose+"- new\r\n")
 	f.must(p.Write(t.Context(), today))
-	f.has("MEMORY.md", rule)
 	f.has("memory/a.md", loose+"- new\r\n")
 	f.has("memory/b.md", tight)
-	if len(p.LeftAlone) != 2 || len(p.Rewrites) != 1 {
+	if len(p.LeftAlone) != 1 || len(p.Rewrites) != 1 {
 		t.Errorf("the plan says %+v", p)
 	}
 }
 
-func TestRuleGoesOnlyWhereEverySessionKeepsIt(t *testing.T) {
-	for _, test := range []struct {
-		files map[string]string
-		want  []string
-	}{
-		{map[string]string{"AGENTS.md": rule, "SOUL.md": rule, "USER.md": rule, "MEMORY.md": rule, "memory/a.md": rule}, []string{"SOUL.md", "MEMORY.md"}},
-		{map[string]string{"AGENTS.md": rule + "\n" + strings.Repeat("cut ", 60) + "off\n", "MEMORY.md": rule}, nil},
-		{map[string]string{"AGENTS.md": rule, "SOUL.md": rule, "BOOTSTRAP.md": loose}, nil},
-	} {
-		var got []string
-		for _, r := range newFolder(t, test.files).read().Compress(nil).Rewrites {
-			got = append(got, r.Path)
-		}
-		if !slices.Equal(got, test.want) {
-			t.Errorf("of %q, %v are rewritten; want %v", test.files, got, test.want)
-		}
+func TestSetupKeepsItsTemplates(t *testing.T) {
+	p := newFolder(t, map[string]string{"AGENTS.md": loose, "BOOTSTRAP.md": loose, "memory/a.md": loose}).read().Compress()
+	if len(p.Rewrites) != 1 || p.Rewrites[0].Path != "memory/a.md" {
+		t.Errorf("the plan says %+v", p)
+	}
+}
+
+func TestCodesOfTheFirstRelease(t *testing.T) {
+	const (
+		plain    = "- Met the garden committee.\n"
+		coded    = "Codes: $AA=\"the garden committee\"\n\n- Met $AA.\n"
+		appended = "- Sold my $AA stock.\n"
+		edited   = "Codes: $AA=\"the garden committee\"\n\n- Sold $AA.\n- Met $AA.\n"
+	)
+	marks := fmt.Sprintf(`"text":%q,"size":%d,"sha256":%q`, plain, len(coded), sum(coded))
+	f := newFolder(t, map[string]string{
+		"MEMORY.md": coded + appended, "USER.md": edited,
+		backupDir + "/000001.json": `[{"path":"MEMORY.md",` + marks + `},{"path":"USER.md",` + marks + `}]`,
+	})
+	if p := f.compress(); len(p.LeftAlone) != 1 {
+		t.Errorf("the plan says %+v", p)
+	}
+	f.has("MEMORY.md", plain+appended)
+	f.has("USER.md", edited)
+	for _, want := range []string{coded + appended, plain + appended} {
+		_, err := Restore(t.Context(), f.dir)
+		f.must(err)
+		f.has("MEMORY.md", want)
 	}
 }
 
@@ -181,7 +190,7 @@ func TestDigests(t *testing.T) {
 
 func TestACommandNamesItsFolderAsText(t *testing.T) {
 	w := Workspace{Dir: "/home/o'neil/$(notes)"}
-	if got, want := w.Command("restore"), `compressor workspace restore '/home/o'\''neil/$(notes)'`; got != want {
+	if got, want := w.Command("restore"), `openclaw compressor workspace restore '/home/o'\''neil/$(notes)'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

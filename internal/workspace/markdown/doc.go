@@ -30,12 +30,11 @@ func FrontMatter(file string) string { return frontMatter.FindStringSubmatch(fil
 // A doc is a parsed file. All offsets are into src, which reads the same
 // however the file was saved.
 type doc struct {
-	file   string
-	head   int    // bytes of the byte order mark and the front matter
-	src    []byte // the rest, with LF for CRLF
-	crs    []int  // the line ends of src that lost a CR
-	root   ast.Node
-	tokens int // of src
+	file string
+	head int    // bytes of the byte order mark and the front matter
+	src  []byte // the rest, with LF for CRLF
+	crs  []int  // the line ends of src that lost a CR
+	root ast.Node
 }
 
 func parse(file string) *doc {
@@ -47,11 +46,13 @@ func parse(file string) *doc {
 			d.crs, d.src = append(d.crs, len(d.src)), append(d.src, '\n')
 		}
 	}
-	d.root, d.tokens = parser.Parse(mdtext.NewReader(d.src)), text.Tokens(string(d.src))
+	d.root = parser.Parse(mdtext.NewReader(d.src))
 	return d
 }
 
-// An edit replaces src[start:end].
+func (d *doc) tokens() int { return text.Tokens(string(d.src)) }
+
+// An edit replaces src[start:end] by a text without line ends.
 type edit struct {
 	start, end int
 	text       string
@@ -68,18 +69,11 @@ func (d *doc) apply(edits []edit) (string, []edit) {
 	for _, e := range edits {
 		if start := inFile(e.start); start >= copied {
 			b.WriteString(d.file[copied:start])
-			b.WriteString(strings.ReplaceAll(e.text, "\n", d.lineEnding()))
+			b.WriteString(e.text)
 			copied, made = inFile(e.end), append(made, e)
 		}
 	}
 	return b.String() + d.file[copied:], made
-}
-
-func (d *doc) lineEnding() string {
-	if len(d.crs) > 0 {
-		return "\r\n"
-	}
-	return "\n"
 }
 
 // nodes yields n and all below it, in the order of the text.
@@ -125,84 +119,24 @@ func (d *doc) end(n ast.Node) int {
 	return len(d.src)
 }
 
-// source returns a block's lines without the space around them.
-func (d *doc) source(n ast.Node) string { return string(bytes.TrimSpace(d.src[d.start(n):d.end(n)])) }
-
 // words returns the lines of a paragraph or a heading as one.
 func (d *doc) words(n ast.Node) string {
 	return strings.Join(strings.Fields(string(n.Lines().Value(d.src))), " ")
-}
-
-// remove returns the edit that takes out a block's lines, but not the blank ones after it.
-// A paragraph takes the blank lines before it along.
-func (d *doc) remove(n ast.Node) edit {
-	afterText := func(end int) int { return min(d.lineEnd(len(bytes.TrimRight(d.src[:end], " \t\n")))+1, len(d.src)) }
-	start := d.start(n)
-	if isParagraph(n) {
-		start = min(afterText(start), start)
-	}
-	return edit{start, max(afterText(d.end(n)), start), ""}
 }
 
 func isParagraph(n ast.Node) bool {
 	return n != nil && (n.Kind() == ast.KindParagraph || n.Kind() == ast.KindTextBlock)
 }
 
-func isBullets(n ast.Node) bool {
-	list, ok := n.(*ast.List)
-	return ok && !list.IsOrdered()
-}
-
-// isProse reports whether a block holds no code block, HTML or link definition.
-func isProse(n ast.Node) bool {
-	for c := range nodes(n) {
-		if c.Type() == ast.TypeBlock && c.IsRaw() || c.Kind() == ast.KindRawHTML {
-			return false
-		}
-	}
-	return true
-}
-
-// prose yields the runs of plain text in the document's own paragraphs, each
-// within one line. It passes over code, links, emphasis and block quotes, and
-// over paragraphs that hold a quotation or HTML.
-func (d *doc) prose() iter.Seq2[int, string] {
-	return func(yield func(start int, run string) bool) {
-		_ = ast.Walk(d.root, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // the walker never fails
-			if !entering || !isParagraph(n) && n.Kind() != ast.KindBlockquote {
-				return ast.WalkContinue, nil
-			}
-			if !isParagraph(n) || bytes.ContainsAny(n.Lines().Value(d.src), `"“„«「<`) {
-				return ast.WalkSkipChildren, nil
-			}
-			for c := n.FirstChild(); c != nil; c = c.NextSibling() {
-				first, ok := c.(*ast.Text)
-				if !ok {
-					continue
-				}
-				end := first.Segment.Stop
-				for next, ok := c.NextSibling().(*ast.Text); ok && next.Segment.Start == end; next, ok = c.NextSibling().(*ast.Text) {
-					c, end = next, next.Segment.Stop
-				}
-				if !yield(first.Segment.Start, string(d.src[first.Segment.Start:end])) {
-					return ast.WalkStop, nil
-				}
-			}
-			return ast.WalkSkipChildren, nil
-		})
-	}
-}
-
-// A mark is something that no edit may change, short of removing its block.
+// A mark is something that no edit may change.
 type mark struct {
 	kind  ast.NodeKind
 	depth int
 	text  string
 }
 
-// marks lists the document's code, links and HTML, and with blocks set also its
-// structure. It leaves out the blocks that some edits remove.
-func (d *doc) marks(edits []edit, blocks bool) []mark {
+// marks lists the document's structure, code, links and HTML.
+func (d *doc) marks() []mark {
 	var all []mark
 	var visit func(n ast.Node, depth int)
 	visit = func(n ast.Node, depth int) {
@@ -229,12 +163,10 @@ func (d *doc) marks(edits []edit, blocks bool) []mark {
 			case n.Type() != ast.TypeBlock:
 			case n.IsRaw():
 				add(depth, n.Lines().Value(d.src))
-			case d.removes(edits, n):
-				return
-			case blocks && isParagraph(n):
+			case isParagraph(n):
 				kind = ast.KindParagraph
 				add(depth, nil)
-			case blocks:
+			default:
 				add(depth, nil)
 			}
 		}
@@ -244,12 +176,4 @@ func (d *doc) marks(edits []edit, blocks bool) []mark {
 	}
 	visit(d.root, 0)
 	return all
-}
-
-// removes reports whether one of some sorted edits deletes a block's first line.
-func (d *doc) removes(edits []edit, n ast.Node) bool {
-	at := n.Pos()
-	i := sort.Search(len(edits), func(i int) bool { return edits[i].end > at })
-	return i < len(edits) && edits[i].text == "" && edits[i].start <= at &&
-		edits[i].start <= d.start(n) && edits[i].end >= d.lineEnd(at)
 }

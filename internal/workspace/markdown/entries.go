@@ -18,11 +18,8 @@ type Entry struct {
 
 // Entries returns what a file says outside its front matter and code blocks.
 func Entries(file string) []Entry {
-	d := parse(Expand(file))
+	d := parse(file)
 	line, counted := 1+strings.Count(d.file[:d.head], "\n"), 0
-	if len(d.file) != len(file) {
-		line += len("\n\n") // the legend
-	}
 	var all []Entry
 	var heading, note string
 	for n := range nodes(d.root) {

@@ -3,14 +3,10 @@ package markdown
 import (
 	"bytes"
 	"regexp"
-	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	east "github.com/yuin/goldmark/extension/ast"
 )
-
-// wrapWidth is the shortest line, in bytes, that is taken to have been wrapped.
-const wrapWidth = 60
 
 var (
 	delimiterRow = regexp.MustCompile(`^[ \t|:-]+$`)
@@ -43,7 +39,7 @@ func (d *doc) formatting() []edit {
 		case kind == east.KindTable:
 			edits = append(edits, d.unpad(n)...)
 		case isParagraph(n):
-			edits = append(append(edits, d.unbold(n, label)...), d.unwrap(n)...)
+			edits = append(edits, d.unbold(n, label)...)
 		}
 	}
 	return append(edits, d.space(exact)...)
@@ -74,16 +70,13 @@ func (d *doc) space(exact map[int]bool) []edit {
 	return edits
 }
 
-// plainHeading takes the bold and the closing hashes off a heading, and shortens its underline.
+// plainHeading takes the bold and the closing hashes off a heading.
 func (d *doc) plainHeading(h *ast.Heading) []edit {
 	if h.Lines().Len() != 1 || h.Parent() != d.root {
 		return nil
 	}
 	line := h.Lines().At(0)
 	end := d.lineEnd(max(line.Stop-1, line.Start))
-	if d.start(h) == line.Start && end < len(d.src) {
-		return []edit{{line.Start, d.lineEnd(end + 1), strings.Repeat("#", h.Level) + " " + d.words(h)}}
-	}
 	edits := d.unbold(h, allBold)
 	if line.Stop < end && bytes.Contains(d.src[line.Stop:end], []byte("#")) {
 		edits = append(edits, edit{line.Stop, end, ""})
@@ -107,28 +100,6 @@ func (d *doc) unbold(n ast.Node, pattern *regexp.Regexp) []edit {
 		return nil
 	}
 	return []edit{{line.Start, line.Start + len(inner) + len("****"), inner}}
-}
-
-// unwrap joins lines that were broken in the middle of a sentence to fit a width.
-func (d *doc) unwrap(p ast.Node) []edit {
-	var edits []edit
-	lower := func(at int) bool { return 'a' <= d.src[at] && d.src[at] <= 'z' }
-	for c := p.FirstChild(); c != nil; c = c.NextSibling() {
-		t, ok := c.(*ast.Text)
-		if !ok || !t.SoftLineBreak() || t.HardLineBreak() {
-			continue
-		}
-		next, ok := c.NextSibling().(*ast.Text)
-		if !ok || t.Segment.IsEmpty() || next.Segment.IsEmpty() {
-			continue
-		}
-		end, start := t.Segment.Stop, next.Segment.Start
-		word, _, _ := bytes.Cut(d.src[start:d.lineEnd(start)], []byte(" "))
-		if end-d.lineStart(end) >= wrapWidth && (lower(end-1) || d.src[end-1] == ',') && lower(start) && !bytes.ContainsAny(word, ":=/") {
-			edits = append(edits, edit{end, start, " "})
-		}
-	}
-	return edits
 }
 
 // unpad takes out the space and the dashes that line up a table's columns.

@@ -30,93 +30,31 @@ var rewrites = []struct{ name, in, want string }{
 	{"table", "| **Host**   | Port |\n| :--------- | ---: |\n| a `x  y`   |   22 |\n", "| Host | Port |\n|:-|-:|\n| a `x  y` | 22 |\n"},
 	{"mixed line ends", "- **A:** x\r\n- **B:** y\n- z\r\n", "- A: x\r\n- B: y\n- z\r\n"},
 	{"labels", "- **Name:** Ada\n- **Role**: admin, **never** root\n", "- Name: Ada\n- Role: admin, **never** root\n"},
-	{"headings", "Title\n=====\n\na\n\n---\n\n## **Two** ##\n\nb\n", "# Title\n\na\n\n## Two\n\nb\n"},
-	{"wrapped", "- " + wide + "  width or other.\n", "- " + wide[:len(wide)-1] + " width or other.\n"},
-	{"filler", "Please note that the job runs in order to rotate logs.\n", "The job runs to rotate logs.\n"},
-	{"filler before a name", "Please note that npm is slow.\n", "npm is slow.\n"},
-	{"empty", "# Day\n\n## Notes\n\n-\n\n## Open items\n\n## Work\n\nx\n", "# Day\n\n## Work\n\nx\n"},
-	{"duplicate", rule + other + rule, rule + other},
-	{"paragraph", "Backups run every night.\n\nBackups run every night.\n", "Backups run every night.\n"},
-	{"namesakes", "## Rules\n\n" + rule + "\n## Rules\n\n" + other + rule, "## Rules\n\n" + rule + other},
-	{"run of sections", "## A\n\nx\n\n## B\n\ny\n\n## A\n\nx\n\n## B\n\ny\n\nz\n", "## A\n\nx\n\n## B\n\ny\n\nz\n"},
+	{"headings", "# Title\n\na\n\n---\n\n## **Two** ##\n\nb\n", "# Title\n\na\n\n## Two\n\nb\n"},
 }
 
 var kept = map[string]string{
-	"front matter":         "---\nname:   a  \n\n\n# not a heading\n---\nb\n",
-	"code":                 "```\na  \n\n\n\n" + rule + rule + "```\n\n    b  \n\n\n    c\n",
-	"hard break":           "a  \nb\n",
-	"other heading":        "## Staging\n\n" + rule + "\n## Production\n\n" + rule,
-	"other lead-in":        "On staging:\n\n" + rule + "\nOn production:\n\n" + rule,
-	"bullet as lead-in":    "- Staging:\n" + rule + "- Production:\n" + rule,
-	"changed back":         "- Indent Go files with tabs.\n- Indent with spaces.\n- Indent Go files with tabs.\n",
-	"steps":                "1. Press the red button.\n2. Press the red button.\n",
-	"referred to":          backup + other + backup + "- It failed badly today.\n",
-	"negation":             "- Push to main daily.\n- Never push to main daily.\n",
-	"flat scopes":          "## Alice\n\n## Likes\n\n- green tea\n\n## Bob\n\n## Likes\n\n- black coffee\n",
-	"heading as note":      "## Never deploy on Friday\n\n## Bought milk\n",
-	"linked section":       "[see](#notes)\n\n## Notes\n",
-	"quotation":            "She said \"we met in order to talk\".\n\n> We met in order to talk.\n",
-	"rule about a phrase":  "Never write in order to anywhere.\n",
-	"fields":               wide + "host: example\n",
-	"annotated duplicates": "- Keep the gateway local. <!-- importance: 9 -->\n- Keep the gateway local. <!-- importance: 9 -->\n",
-	"lone CR":              "a  \r\r\r\rb",
+	"front matter":     "---\nname:   a  \n\n\n# not a heading\n---\nb\n",
+	"code":             "```\na  \n\n\n\n" + rule + rule + "```\n\n    b  \n\n\n    c\n",
+	"hard break":       "a  \nb\n",
+	"repeated event":   backup + backup + other + backup,
+	"repeated rule":    rule + other + rule,
+	"repeated section": "## Lunch\n\n- Paid 12 euros.\n\n## Lunch\n\n- Paid 12 euros.\n",
+	"empty heading":    "# Day\n\n## Notes\n\n## Work\n\nx\n",
+	"wordy":            "Please note that the books are in order to the left, due to the fact that I sorted them.\n",
+	"two lines":        wide + "width or other.\n",
+	"lone CR":          "a  \r\r\r\rb",
 }
 
 func TestCompress(t *testing.T) {
 	for _, test := range rewrites {
-		if got := Compress(test.in, Options{}).Text; got != test.want {
+		if got := Compress(test.in); got != test.want {
 			t.Errorf("%s: %q became %q, want %q", test.name, test.in, got, test.want)
 		}
 	}
 	for name, in := range kept {
-		if got := Compress(in, Options{}).Text; got != in {
+		if got := Compress(in); got != in {
 			t.Errorf("%s: %q became %q", name, in, got)
-		}
-	}
-}
-
-func TestLogKeepsEvents(t *testing.T) {
-	for in, want := range map[string]string{
-		backup + backup:                 backup + backup,
-		rule + other + rule:             rule + other,
-		backup + other + backup + other: backup + other,
-	} {
-		if got := Compress(in, Options{Log: true}).Text; got != want {
-			t.Errorf("%q became %q, want %q", in, got, want)
-		}
-	}
-}
-
-func TestGivenRules(t *testing.T) {
-	given := Rules{}
-	given.Add("# Agents\n\n## Git\n\n" + rule + other)
-	in := "# Memory\n\n## Git\n\n" + rule + other + "\n## Toy project\n\n" + rule
-	if got, want := Compress(in, Options{Given: given}).Text, strings.Replace(in, rule, "", 1); got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestDenseForms(t *testing.T) {
-	var paths, phrases string
-	for n := range strings.FieldsSeq("one two three four five six") {
-		paths += "- " + n + " is in /srv/backups/nightly/db/" + n + ".sql\n"
-		phrases += "- " + n + ": moved the weekly planning meeting with finance.\n"
-	}
-	for _, test := range []struct {
-		form     Form
-		in, want string
-	}{
-		{Shorthand, paths, "Codes: $AA=\"/srv/backups/nightly/db/\"\n\n- one is in $AAone.sql\n"},
-		{Shorthand, "$AA\n\n" + paths, "Codes: $AB="},
-		{Shorthand, "- one is in /srv/db/one.sql\n- two is in /srv/db/two.sql\n", "- one is in /srv/db/one.sql\n"},
-		{Dictionary, phrases, "Codes: $AA=\"moved the weekly planning meeting with finance\"\n\n- one: $AA.\n"},
-		{Dictionary, strings.ReplaceAll(phrases, "moved", "never moved"), "Codes: $AA=\"moved the"},
-		{Abbreviations, "It ran without the cache.\n", "It ran without the cache.\n"},
-		{Abbreviations, "Merge the pull request as soon as possible today.\n", "Merge PR ASAP today.\n"},
-		{Tags, "## Tools\n\n- git\n- jq\n- make\n- curl\n", "[Tools] git; jq; make; curl\n"},
-	} {
-		if got := Compress(test.in, Options{Dense: []Form{test.form}}).Text; !strings.HasPrefix(strings.TrimSpace(got)+"\n", test.want) {
-			t.Errorf("%s: %q became %q, want the start %q", test.form, test.in, got, test.want)
 		}
 	}
 }
@@ -127,6 +65,8 @@ func TestEntries(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+var word = regexp.MustCompile(`[\pL\pN]+`)
 
 var rendered = regexp.MustCompile(`(?s)<pre>.*?</pre>|<code>.*?</code>|<a href="[^"]*"`)
 
@@ -141,36 +81,33 @@ func protected(t rapid.TB, file string) []string {
 }
 
 // check holds one file with LF line ends to every guarantee.
-func check(t rapid.TB, file string, log bool) {
-	plain := Compress(file, Options{Log: log}).Text
-	if got, want := protected(t, plain), protected(t, file); !slices.Equal(got, want) || FrontMatter(plain) != FrontMatter(file) {
-		t.Fatalf("%q became %q, which has %q for %q", file, plain, got, want)
+func check(t rapid.TB, file string) {
+	once := Compress(file)
+	if got, want := protected(t, once), protected(t, file); !slices.Equal(got, want) || FrontMatter(once) != FrontMatter(file) {
+		t.Fatalf("%q became %q, which has %q for %q", file, once, got, want)
 	}
-	if coded := Compress(file, Options{Log: log, Dense: []Form{Shorthand, Dictionary}}).Text; Expand(coded) != plain {
-		t.Fatalf("%q expands to %q, want %q", coded, Expand(coded), plain)
+	if !slices.Equal(word.FindAllString(once, -1), word.FindAllString(file, -1)) {
+		t.Fatalf("%q became %q, which has other words", file, once)
+	}
+	if twice := Compress(once); twice != once {
+		t.Fatalf("%q became %q and then %q", file, once, twice)
 	}
 	windows := func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") }
-	for _, o := range []Options{{Log: log}, {Log: log, Dense: Forms()}} {
-		once := Compress(file, o).Text
-		if twice := Compress(once, o).Text; twice != once {
-			t.Fatalf("%q became %q and then %q", file, once, twice)
-		}
-		if got := Compress(windows(file), o).Text; strings.Contains(file, "\n") && got != windows(once) {
-			t.Fatalf("%q saved on Windows became %q, want %q", file, got, windows(once))
-		}
+	if got := Compress(windows(file)); strings.Contains(file, "\n") && got != windows(once) {
+		t.Fatalf("%q saved on Windows became %q, want %q", file, got, windows(once))
 	}
 }
 
 func TestProperties(t *testing.T) {
 	pieces := []string{
 		"\n", "\n\n", "  ", "> ", "- ", "1. ", "```\n", "---\n", "## Notes\n", "# T\n", "`a  b`", "[a](/b)", "[r]: /u\n", "[r]", "<!-- c -->\n", "\\",
-		"$AA", "see /srv/backups/nightly/db/a.sql ", "at 192.168.100.7 ", "we moved the weekly planning meeting with finance. ", rule, other, wide,
+		"$AA", "**Paid:** ", backup, rule, other, wide,
 	}
 	for _, test := range rewrites {
 		pieces = append(pieces, strings.ReplaceAll(test.in, "\r", ""))
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		check(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 80).Draw(t, "file"), ""), rapid.Bool().Draw(t, "log"))
+		check(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 80).Draw(t, "file"), ""))
 	})
 }
 
@@ -183,8 +120,8 @@ func FuzzCompress(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file string) {
 		Entries(file)
-		if utf8.ValidString(file) && !strings.ContainsAny(file, "\r\ufeff") && Expand(file) == file {
-			check(t, file, false)
+		if utf8.ValidString(file) && !strings.ContainsAny(file, "\r\ufeff") {
+			check(t, file)
 		}
 	})
 }
