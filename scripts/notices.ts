@@ -11,7 +11,8 @@ const MODULE_FORMAT = "{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}}\t{
 /** Gives the notices for the bundle and for the binaries built in each environment. Equal texts appear once. */
 export function notices(envs: NodeJS.ProcessEnv[]): string {
   const charts = { work: "uplot", text: readFileSync("node_modules/uplot/LICENSE", "utf8").trim() };
-  const works = Map.groupBy([...goNotices(envs), ...bundleNotices(), charts], ({ text }) => text);
+  const secrets = { work: "gitleaks", text: readFileSync("internal/secret/gitleaks/LICENSE", "utf8").trim() };
+  const works = Map.groupBy([...goNotices(envs), ...bundleNotices(), charts, secrets], ({ text }) => text);
   const sections = [...works].map(
     ([text, same]) => `${[...new Set(same.map(({ work }) => work))].join("\n")}\n\n${text}`,
   );

@@ -1,11 +1,18 @@
 // Package secret masks credentials in text before it is stored.
 //
-// [Mask] knows a credential by its shape (keys.go) or by the name that it is
-// given (values.go, commands.go). It reads the text word by word and looks closer only at
-// long words and telling names. Hashes, identifiers and source code stay.
+// [Mask] knows a credential in three ways: by a shape that a provider gives its
+// keys (rules.go), by a label such as "password" before it (labels.go,
+// values.go), or by its place in a command line, an address or a table
+// (places.go). Hashes, identifiers and source code stay.
+//
+// It runs on every message, so the text is only scanned for long generated
+// words and for a few cue words, and patterns run near those alone.
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const placeholder = "[secret]"
 
@@ -13,105 +20,116 @@ const placeholder = "[secret]"
 // keeps valid JSON valid, and changes nothing on a second call. Text without
 // credentials is returned as it is.
 func Mask(text string) string {
-	// A replacement can uncover the start of a credential that was joined to it.
+	// A replacement can uncover a credential that was joined to it.
 	for {
-		m := masker{text: text}
-		m.scan()
-		if m.done == 0 {
+		masked := maskOnce(text)
+		if masked == text {
 			return text
 		}
-		text = string(append(m.out, text[m.done:]...))
+		text = masked
 	}
 }
 
-// A masker makes one pass over a text.
-type masker struct {
-	text string
-	out  []byte // text[:done], masked
-	done int
-}
-
-// hide masks text[start:end] unless that is empty.
-func (m *masker) hide(start, end int) {
-	if start < end {
-		m.out = append(append(m.out, m.text[m.done:start]...), placeholder...)
-		m.done = end
+func maskOnce(text string) string {
+	var spans []span
+	if isJSON(text) {
+		spans = findInJSON(text)
+	} else {
+		spans = find(text)
 	}
-}
-
-func (m *masker) scan() {
-	text := m.text
-	for i := 0; i < len(text); {
-		if !wordChars[text[i]] {
-			if text[i] >= 0xc0 { // begins a character past ASCII
-				m.spoken(i)
-			}
-			i = max(i+escapeLen(text, i), m.done)
-			continue
-		}
-		end := wordChars.skip(text, i)
-		if end-i >= minKey {
-			m.key(i, end)
-		}
-		if m.done <= i && end-i >= len("pwd") && end < len(text) {
-			m.after(text[i:end], end)
-		}
-		i = max(end, m.done)
+	if len(spans) == 0 {
+		return text
 	}
-}
-
-// after masks the credential that word announces, which follows text[:i].
-func (m *masker) after(word string, i int) {
-	switch rest := m.text[i:]; {
-	case strings.HasPrefix(rest, "://"):
-		m.urlPassword(i + len("://"))
-	case word == "Bearer" || word == "bearer" || word == "Basic":
-		m.authorization(i)
-	case strings.HasSuffix(word, "---BEGIN"):
-		m.privateKey(i)
-	default:
-		if kind := kindOf(word); kind != harmless {
-			m.value(word, kind, i)
+	var b strings.Builder
+	done := 0
+	for _, s := range spans {
+		b.WriteString(text[done:s.start])
+		if s.number {
+			b.WriteString(`"` + placeholder + `"`)
 		} else {
-			m.command(word, i)
+			b.WriteString(placeholder)
 		}
+		done = s.end
+	}
+	return b.String() + text[done:]
+}
+
+// A span is the place of a credential.
+type span struct {
+	start, end int
+	number     bool // it is a JSON number, so a string must take its place
+}
+
+// A finder collects the credentials of one text.
+type finder struct {
+	text     string
+	spans    []span
+	valueEnd int // the end of the last labelled value, in which no cue counts
+	dataEnd  int // the end of the last Kubernetes Secret that was read
+}
+
+// find returns the credentials of a text in order, with those that overlap merged.
+func find(text string) []span {
+	f := finder{text: text}
+	f.findKeys()
+	f.findCues()
+	slices.SortFunc(f.spans, func(a, b span) int { return a.start - b.start })
+	merged := f.spans[:0]
+	for _, s := range f.spans {
+		if last := len(merged) - 1; last >= 0 && s.start <= merged[last].end {
+			merged[last].end = max(merged[last].end, s.end)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// add records text[start:end] as a credential. It takes in the whole of any
+// placeholder that it touches, so each pass leaves less to mask and [Mask] ends.
+func (f *finder) add(start, end int) {
+	for back := 1; back < len(placeholder); back++ {
+		if start >= back && strings.HasPrefix(f.text[start-back:], placeholder) {
+			start -= back
+		}
+		if end >= back && strings.HasPrefix(f.text[end-back:], placeholder) {
+			end += len(placeholder) - back
+		}
+	}
+	if start < end && !strings.ContainsAny(f.text[start:end], "\r\n") {
+		f.spans = append(f.spans, span{start: start, end: end})
 	}
 }
 
-// escapeLen returns the length of the JSON escape at text[i], or else 1.
-func escapeLen(text string, i int) int {
-	if text[i] != '\\' || i+1 == len(text) {
-		return 1
-	}
-	if text[i+1] == 'u' {
-		return min(len(`\u0000`), len(text)-i)
-	}
-	if strings.IndexByte(`\"/bfnrt`, text[i+1]) >= 0 {
-		return 2
-	}
-	return 1
+// inPlaceholder reports whether text[i] starts the word of a placeholder.
+func (f *finder) inPlaceholder(i int) bool {
+	return i > 0 && strings.HasPrefix(f.text[i-1:], placeholder)
 }
+
+// reach is the number of bytes around a cue that are searched for its
+// credential. The bound keeps the time linear.
+const reach = 256
+
+func (f *finder) after(i int) string  { return f.text[i:min(len(f.text), i+reach)] }
+func (f *finder) before(i int) string { return f.text[max(0, i-reach):i] }
 
 // A charset is a set of bytes.
 type charset [256]bool
 
 const (
-	digits    = "0123456789"
-	capitals  = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	lowercase = "abcdefghijklmnopqrstuvwxyz"
+	digits  = "0123456789"
+	letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 )
 
 var (
-	wordChars   = alphanumericAnd("_-")
+	nameChars   = alphanumericAnd("_-")
 	base64Chars = alphanumericAnd("+/=")
-	tokenChars  = alphanumericAnd("_-.~+/=")
-	bareChars   = alphanumericAnd("_-.~+/=!@#$%^*?")
-	urlChars    = alphanumericAnd("_-.~+=!#$%^*&:@")
+	keyChars    = alphanumericAnd("_-.~+/=")
 )
 
 func alphanumericAnd(others string) *charset {
 	var set charset
-	for _, c := range []byte(digits + capitals + lowercase + others) {
+	for _, c := range []byte(digits + letters + others) {
 		set[c] = true
 	}
 	return &set
@@ -125,28 +143,26 @@ func (set *charset) skip(text string, i int) int {
 	return i
 }
 
-// near returns the start of text[i:] that is searched for one credential. The
-// bound keeps the time linear.
-func (m *masker) near(i int) string {
-	const reach = 256
-	return m.text[i:min(len(m.text), i+reach)]
-}
-
-// looksRandom tells generated text from names such as "sha256Digest" and
-// "test-token-1" by how often digits, capitals and lower case take turns.
-func looksRandom(s string) bool {
-	turns, letters := 0, false
-	for i := 1; i < len(s); i++ {
-		a, b := s[i-1], s[i]
-		letters = letters || isLetter(b)
-		if isLetter(a) && isDigit(b) || isDigit(a) && isLetter(b) {
-			turns += 2
-		} else if isLetter(a) && isLetter(b) && a >= 'a' && b < 'a' {
-			turns++
+// looksGenerated tells random text from names such as "sha256Digest" and
+// "test-token-1": somewhere in it, digits, capitals and lower case take turns
+// far more often than they do in words.
+func looksGenerated(s string) bool {
+	const enough = 20
+	score := 0
+	for i := 1; i < len(s) && score < enough; i++ {
+		switch a, b := s[i-1], s[i]; {
+		case isLetter(a) && isDigit(b), isDigit(a) && isLetter(b):
+			score += 6
+		case isLower(a) && isUpper(b):
+			score += 5
+		default:
+			score = max(score-1, 0)
 		}
 	}
-	return letters && turns >= 5 && turns*5 >= len(s)
+	return score >= enough
 }
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
-func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLetter(c byte) bool { return isLower(c) || isUpper(c) }

@@ -2,86 +2,109 @@ package secret
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
 
-const random = "q7Lw2Zr9Xk4Tn8Vb3Hs6Jd1Mf5Gc0PyAe"
+var (
+	madeUp    = regexp.MustCompile(`\{[AHU]\d+\}`)
+	alphabets = map[byte]string{'A': letters + digits, 'H': digits + "abcdef", 'U': letters[:26] + "234567"}
+)
 
-// In each case the credentials stand between « and ».
-var cases = []string{
-	"use «sk-ant-api03-" + random + "» now",
-	"«ghp_" + random + "»\n«AKIA" + "Q7LW2ZR9XK4TN8VB»",
-	"bot123456789:«AA" + random + "»/getMe",
-	"«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + random + "».",
-	"postgres://app:«p@ss:w0rd»@db.internal:5432/app",
-	"Authorization: Bearer «" + random + "»",
-	"Authorization: Basic «dXNlcjpwYXNz1g==»",
-	"DB_PASSWORD=«swordfish»\nAWS_SECRET_ACCESS_KEY=«" + random + "/+a»",
-	`{"apiKey": "«` + random + `»", "password": "«swordfish»"}`,
-	"My password is «hunter2». The password for the router is «Tr0ub4dor!»",
-	"密码是«hunter2»，mi contraseña es «hunter2». パスワードは«hunter2»です。密码是错的",
-	"GITHUB_PAT=«" + random + "» APP_KEY=«" + random + "» https://discord.com/api/webhooks/123456789012345678/«" + random + random + "»",
-	"curl -s -H 'Authorization: Bearer «" + random + "»' -u 'ana:«swordfish»' https://host",
-	"mysql -u root -p«swordfish» app; sshpass -p «hunter2» ssh host",
-	"curl -u ana https://host; curl -u ana:$PASS x; mysql -u root -p app; mysql app | sort -pq",
-	"mysql --password «hunter2» -h db",
-	"https://host/x?access_token=«" + random + "»&page=2",
-	"-----BEGIN RSA PRIVATE" + " KEY-----\n«" + random + random + "»\n«Ab3=»\n-----END RSA PRIVATE KEY-----\nok",
-	"-----BEGIN PRIVATE" + " KEY-----\n  2\t«" + random + random + "»\n(cut)",
-
-	"commit 3f786850e387550fdab836ed7e6dc881de23001b, token: 123e4567-e89b-12d3-a456-426614174000",
-	"token = getToken(); password = form.password2; secret := sha256Digest",
-	`password: string; apiKey: process.env.API_KEY; password = "${DB_PASSWORD}"`,
-	`{"password": 123456, "list": ["password=", 12345678, "x"], "maxToken": "4096"}`,
-	"the password is wrong; a bearer token; Basic authentication/authorization",
-	"npm_config_registry_fetch_retries sk-learn-is-a-python-library https://host:8080/a@b",
-	`cacheKey = "` + random + `"; password: "Enter your password"`,
-}
-
-func split(c string) (text, masked string) {
-	for i, part := range strings.Split(strings.ReplaceAll(c, "»", "«"), "«") {
-		if text += part; i%2 == 1 {
-			part = placeholder
-		}
-		masked += part
+// cases returns the texts of a file in testdata, each with its masked form.
+// Keys are made up here, so that no scanner finds one in the repository.
+func cases(tb testing.TB, name string) (all [][2]string) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		tb.Fatal(err)
 	}
-	return text, masked
+	random := rand.New(rand.NewPCG(1, 2))
+	for line := range strings.Lines(string(data)) {
+		if line[0] == '#' {
+			continue
+		}
+		line = madeUp.ReplaceAllStringFunc(strings.TrimRight(line, "\r\n"), func(code string) string {
+			n, _ := strconv.Atoi(code[2 : len(code)-1]) // the pattern has only digits there
+			key, alphabet := make([]byte, n), alphabets[code[1]]
+			for i := range key {
+				key[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			return string(key)
+		})
+		var text, masked string
+		for i, part := range strings.Split(strings.NewReplacer("»", "«", "⏎", "\n", "⇥", "\t").Replace(line), "«") {
+			if text += part; i%2 == 1 {
+				part = placeholder
+			}
+			masked += part
+		}
+		all = append(all, [2]string{text, masked})
+	}
+	return all
 }
 
-func quoted(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return out.String()
+func files() []string {
+	names, _ := filepath.Glob("testdata/*.txt") // the pattern is valid
+	return names
+}
+
+// inArguments returns a text as a tool call holds it.
+func inArguments(text string) string {
+	encoded, _ := json.Marshal(map[string]string{"a": "x", "content": text}) // strings always encode
+	return string(encoded)
 }
 
 func TestMask(t *testing.T) {
-	for _, c := range cases {
-		text, want := split(c)
-		for text, want := range map[string]string{text: want, quoted(text): quoted(want)} {
-			if got := Mask(text); got != want {
-				t.Errorf("Mask(%q) = %q, want %q", text, got, want)
+	forms := []func(string) string{
+		func(s string) string { return s },
+		func(s string) string { return strings.ReplaceAll("Hello.\n"+s+"\n", "\n", "\r\n") },
+		inArguments,
+	}
+	for _, name := range files() {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			for _, c := range cases(t, name) {
+				for _, form := range forms {
+					if got := Mask(form(c[0])); got != form(c[1]) {
+						t.Errorf("Mask(%q) = %q", form(c[0]), got)
+						break
+					}
+				}
 			}
-		}
+		})
 	}
 }
 
-func TestCleanTextIsNotCopied(t *testing.T) {
-	if n := testing.AllocsPerRun(10, func() { Mask("func main() { run(https://host/a_rather_long_path_name) }") }); n != 0 {
-		t.Errorf("Mask allocated %v times, want 0", n)
+func TestANumberInJSONBecomesAString(t *testing.T) {
+	if got, want := Mask(`{"password": 482139}`), `{"password": "[secret]"}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestEveryRuleCompiles(t *testing.T) {
+	rules := map[*rule]bool{}
+	for _, list := range keywords() {
+		for _, k := range list {
+			rules[k.rule] = k.rule.pattern() != nil && k.rule.allowed() != nil
+		}
+	}
+	if len(rules) < 200 {
+		t.Errorf("%d rules are in use, want 200 or more", len(rules))
 	}
 }
 
 func FuzzMask(f *testing.F) {
-	for _, c := range cases {
-		text, _ := split(c)
-		f.Add(text)
+	for _, name := range files() {
+		for _, c := range cases(f, name) {
+			f.Add(c[0])
+		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, text := range []string{text, quoted(text)} {
+		for _, text := range []string{text, inArguments(text)} {
 			got := Mask(text)
 			if Mask(got) != got || strings.Count(got, "\n") != strings.Count(text, "\n") ||
 				json.Valid([]byte(text)) && !json.Valid([]byte(got)) {

@@ -1,160 +1,255 @@
 package secret
 
+// This file reads the value after a label. The surer the syntax between the two,
+// the less the value has to look like a credential: after "DB_PASSWORD=" any
+// word is one, and after "password " only a word like "Tulip93".
+
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
+
+	"compressor/internal/text"
 )
 
-// A kind is what a name says of its value.
-type kind uint8
+// A syntax is the way in which a value is joined to its label.
+type syntax uint8
 
 const (
-	harmless  kind = iota
-	generated      // a token or key, which looks random
-	chosen         // a password, which may be any word
+	beside   syntax = iota // password Tulip93
+	sentence               // the password is Tulip93
+	field                  // password: Tulip93, which may be prose, config or code
+	setting                // DB_PASSWORD=tulip, and other forms that are never prose or code
 )
 
-// endings are those of the names that credentials have, by their last letter.
-var endings = func() (table [256][]ending) {
-	for kind, list := range map[kind]string{
-		chosen:    "password passwd passphrase _pass -pass _pwd passwort kennwort",
-		generated: "token secret key secret_key_base credential credentials authorization _auth _pat",
-	} {
-		for text := range strings.FieldsSeq(list) {
-			last := text[len(text)-1]
-			table[last] = append(table[last], ending{text, kind})
-		}
-	}
-	return table
-}()
+const (
+	closing = `^(?:\\*["'` + "`" + `]|\*\*|\])*`
+	opening = `[ \t]*(?:\*\*[ \t]*)?(?i:(?:token|basic|bearer) )?(\\*["'` + "`" + `]|[“«„「]|\*\*)?`
+	// subject matches the words that say what a password is for.
+	subject = `(?: \([^()\n]{1,30}\)| (?i:for|of|on|to|at|für|vom|zum|del?|d[aeiou]|para|pour|per|voor|от|для|к)(?: [\pL\pN.@'’_-]+){1,4}?)?`
+	copula  = `(?:(?: (?i:is|was|to|as|ist|lautet|es|est|é|è|är|er|это|[-–—])|['’]s)(?: (?:now|still|just|set to|jetzt|ahora))? ?:?[ \t]| ?(?:是|为|為|は|는|은)[:：、]?)`
+)
 
-type ending struct {
-	text string
-	kind kind
-}
+// element matches the end of an XML tag that a label is in.
+var element = regexp.MustCompile(`^"?>(?:<!\[CDATA\[)?()`)
 
-// Most keys index data, so "key" counts only after one of these.
-var keyKinds = strings.Fields("api access secret private account auth encryption signing master license app client subscription service session")
-
-func kindOf(name string) kind {
-	for _, e := range endings[name[len(name)-1]|0x20] {
-		if !endsWith(name, e.text) {
-			continue
-		}
-		if e.text != "key" {
-			return e.kind
-		}
-		for _, word := range keyKinds {
-			if endsWith(strings.TrimRight(name[:len(name)-len("key")], "_-"), word) {
-				return e.kind
-			}
-		}
-	}
-	return harmless
-}
-
-func endsWith(s, suffix string) bool {
-	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+// links are tried in order. The last group of each is the quote that opens the value.
+var links = []struct {
+	syntax  syntax
+	pattern *regexp.Regexp
+}{
+	{setting, regexp.MustCompile(closing + `[,\s]+\\*["']?value\\*["']? ?[:=]` + opening)}, // Kubernetes, XML attributes
+	{setting, element},
+	{field, regexp.MustCompile(closing + `[ \t]*(?::=|=>|->|[:=：→|])` + opening)},
+	{field, regexp.MustCompile(`^(?:\\*["'], ?|\(| (?i:by) )(\\*["'])`)}, // arguments of a call
+	{sentence, regexp.MustCompile(`^` + subject + `(?:` + copula + `| ?:)` + opening)},
+	{beside, regexp.MustCompile(`^[ \t]` + opening)},
 }
 
 var (
-	// link joins a name to its value. Its groups are the quote that closes the
-	// name, the operator and the quote that opens the value.
-	link = regexp.MustCompile(`^(\\*["'])?\]?( *(?::=|=>|[:=]) *(?i:token )?|(?: for(?: [\w.@-]+){1,3})? (?:is|ist):? | )(\\*["'` + "`" + `])?`)
-
-	// standIn matches what holds a credential's place in code and examples.
-	standIn = regexp.MustCompile(`(?i)^[\[\]{}<(,:/~ ]|^\.+/|^[$%][{(a-z_]|^%\d?$|[$#]\{|^\W+$|\.\.\.|xxx|example|your|redacted|placeholder|^(?:true|false|null|none)$`)
-	// reference matches a field of an object, and the names of sized types.
-	reference = regexp.MustCompile(`^[*!@]?[A-Za-z_]\w{0,23}(?:[?!]?\.[A-Za-z_]\w{0,31})+!?$|^(?i:u?int|[ui]|base|utf|sha|md|argon)\d+[A-Za-z]*$`)
-	uuid      = regexp.MustCompile(`^(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	// netrcBefore matches what precedes "password" in a .netrc file.
+	netrcBefore = regexp.MustCompile(`(machine \S+|default)\s+(login \S+\s+)?$`)
+	// nextField matches the start of the next setting on a line.
+	nextField = regexp.MustCompile(`[;,][A-Za-z][\w ]{2,24}=|</|\]\]>|\\[nr"]`)
 )
 
-// value masks the value that is given to name, which ends at text[i].
-func (m *masker) value(name string, k kind, i int) {
-	parts := link.FindStringSubmatch(m.near(i))
-	if parts == nil {
+// findValue masks the value that follows a label, if it is a credential.
+func (f *finder) findValue(l label) {
+	if l.kind == password {
+		f.findValueBefore(l)
+	}
+	rest := f.after(l.end)
+	if rest == "" || l.kind == generated && !l.qualified && !looksGenerated(rest) || strings.IndexByte(".);/", rest[0]) >= 0 {
 		return
 	}
-	quotedName, operator, quote := parts[1] != "", parts[2], parts[3]
-	// After a quoted name a bare value is code or a JSON number.
-	if quotedName && quote == "" || operator == " " && !strings.HasPrefix(name, "--") {
-		return
-	}
-	start := i + len(parts[0])
-	value := valueAt(m.near(start), quote)
-	if len(value) < 4 || standIn.MatchString(value) || quote == "" && reference.MatchString(value) {
-		return
-	}
-	var found bool
-	switch spelled := strings.ContainsAny(value, digits+"!@#$%^*"); {
-	case k == generated:
-		found = len(value) >= 12 && looksRandom(value) && !strings.Contains(value, " ") &&
-			(!endsWith(name, "token") || !uuid.MatchString(value))
-	case strings.Contains(value, " "):
-		found = endsWith(name, "passphrase")
-	default:
-		setting := operator == "=" && name == strings.ToUpper(name) // as in an environment file
-		found = spelled || (quote != "" || setting) && !strings.Contains(strings.ToLower(value), "pass")
-	}
-	if !found {
-		return
-	}
-	end := start + len(value)
-	if len(value) == len(m.near(start)) {
-		end = tokenChars.skip(m.text, end)
-	}
-	m.hide(start, end)
-}
-
-// valueAt returns the value that s starts with, or "" if that is an
-// expression. The value holds no escape and no double quote, so masking it
-// cannot break JSON.
-func valueAt(s, quote string) string {
-	if quote == "" {
-		end := bareChars.skip(s, 0)
-		if end < len(s) && strings.IndexByte("([<", s[end]) >= 0 {
-			return ""
+	for _, link := range links {
+		m := link.pattern.FindStringSubmatch(rest)
+		if m == nil {
+			continue
 		}
-		return strings.TrimRight(s[:end], ".?")
-	}
-	if end := strings.IndexAny(s, "\\\"\r\n\t"+quote); end >= 0 {
-		return s[:end]
-	}
-	return s[:tokenChars.skip(s, 0)]
-}
-
-// spokenPassword matches a password after its name in Spanish, Chinese or Japanese.
-var spokenPassword = regexp.MustCompile(`^(?:ña(?: es |: ?)|(?:密码|密碼|パスワード) ?(?:[是为は:：=] ?)+)([\w!@#$%^*+=-]{4,})`)
-
-// spoken masks a password whose name has its first byte past ASCII at text[i].
-func (m *masker) spoken(i int) {
-	rest := m.near(i)
-	if !strings.HasPrefix(rest, "密") && !strings.HasPrefix(rest, "パ") && !endsWith(m.text[:i], "contrase") {
+		v := value{syntax: link.syntax, quote: m[len(m)-1], start: l.end + len(m[0])}
+		operator, name, before := m[0], f.text[l.start:l.end], f.before(l.start)
+		if v.syntax == field && strings.Contains(operator, ",") && !strings.HasSuffix(strings.TrimRight(before, `"'\`), "(") {
+			return // a list, not a call
+		}
+		v.inQuery = operator == "=" && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&"))
+		v.inCode = strings.Contains(operator, "=") || strings.ContainsAny(operator[:1], `"'\`)
+		v.read(f, strings.HasSuffix(strings.TrimSpace(operator), ":"))
+		switch {
+		case link.pattern == element && (!strings.HasPrefix(v.rest, "</") && !strings.HasPrefix(v.rest, "]]>") || isLabel(v.text)):
+			return // a caption, or no element at all
+		case strings.HasPrefix(operator, "(") && !strings.HasPrefix(v.rest, ")"):
+			return // one argument of several
+		case v.syntax == field && (l.variable && !strings.Contains(operator, " =") && !strings.Contains(operator, "|") && !v.wordsFollow() || v.inQuery),
+			operator == "=" && !strings.HasPrefix(v.rest, ",") && !strings.HasPrefix(v.rest, ")"),
+			v.syntax == beside && strings.HasPrefix(name, "--") && !strings.HasPrefix(v.text, "-"),
+			v.syntax == beside && (strings.HasSuffix(v.quote, "'") || netrcBefore.MatchString(before)):
+			v.syntax = setting
+		}
+		if v.fits(l) {
+			end := v.start + len(v.text)
+			if len(v.text) > reach/2 { // It may go on past what was read.
+				end = keyChars.skip(f.text, end)
+			}
+			f.add(v.start, end)
+			f.valueEnd = end
+		}
 		return
 	}
-	if at := spokenPassword.FindStringSubmatchIndex(rest); at != nil && strings.ContainsAny(rest[at[2]:at[3]], digits) {
-		m.hide(i+at[2], i+at[3])
+}
+
+// findValueBefore masks the password in "use Tulip93 as the password".
+func (f *finder) findValueBefore(l label) {
+	before := f.before(l.start)
+	for _, link := range []string{" as the ", " as my ", " as your ", " as ", " is the ", " is my "} {
+		if words, ok := strings.CutSuffix(before, link); ok {
+			word := words[strings.LastIndexAny(words, " \t\n\"")+1:]
+			if v := (value{syntax: beside, text: word}); v.fits(l) {
+				f.add(l.start-len(link)-len(word), l.start-len(link))
+			}
+		}
 	}
 }
 
-// urlPassword masks the password in "user:password@host" at text[i].
-func (m *masker) urlPassword(i int) {
-	authority := m.text[i:urlChars.skip(m.text, i)]
-	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-	if colon >= 0 && colon < at && !standIn.MatchString(authority[colon+1:at]) {
-		m.hide(i+colon+1, i+at)
-	}
+// A value is what follows a label.
+type value struct {
+	syntax     syntax
+	start      int
+	quote      string // that opens it, if any
+	text, rest string // itself, and what follows on its line
+	inQuery    bool   // it is a parameter of a web address
+	inCode     bool   // it is assigned, or its label is quoted
 }
 
-// authorization masks the credential after a scheme such as "Bearer", which ends at text[i].
-func (m *masker) authorization(i int) {
-	if m.text[i] != ' ' {
+// wordsFollow reports whether a bare value is the first word of several, as in a description.
+func (v *value) wordsFollow() bool {
+	return v.quote == "" && !v.inCode && len(v.rest) > 1 && v.rest[0] == ' ' && isLetter(v.rest[1]) && !looksGenerated(v.text)
+}
+
+var closers = map[string]string{"“": "”", "«": "»", "„": "“", "「": "」"}
+
+// read finds the end of the value. After a colon, it may be alone on the next line.
+func (v *value) read(f *finder, colon bool) {
+	s := f.after(v.start)
+	if next := strings.TrimLeft(s, " \r\n"); colon && v.quote == "" && len(next) < len(s) {
+		if line, _, _ := strings.Cut(next, "\n"); !strings.ContainsAny(strings.TrimSpace(line), " :=") {
+			v.start, v.syntax, s = v.start+len(s)-len(next), beside, next
+		}
+	}
+	if end := strings.IndexAny(s, "\r\n"); end >= 0 {
+		s = s[:end]
+	}
+	closer, special := closers[v.quote]
+	if !special {
+		closer = v.quote
+	}
+	if end := strings.Index(s, closer); v.quote != "" && end >= 0 {
+		v.text, v.rest = s[:end], s[end+len(closer):]
 		return
 	}
-	value := strings.TrimRight(m.text[i+1:tokenChars.skip(m.text, i+1)], ".")
-	header := strings.Contains(strings.ToLower(m.text[max(0, i-32):i]), "authorization")
-	if len(value) >= 12 && !standIn.MatchString(value) &&
-		(looksRandom(value) || header && strings.ContainsAny(value, digits+"=")) {
-		m.hide(i+1, i+1+len(value))
+	v.text = s
+	if end := strings.IndexFunc(s, func(r rune) bool {
+		return unicode.IsSpace(r) || r >= 0x2000 || r == '"' || r == '`' || v.inQuery && (r == '&' || r == '#')
+	}); end >= 0 {
+		v.text = s[:end]
 	}
+	if at := nextField.FindStringIndex(s[:min(len(s), len(v.text)+24)]); at != nil && at[0] < len(v.text) {
+		v.text = v.text[:at[0]]
+	}
+	v.text = strings.TrimRight(v.text, `.,;:?)}'\`)
+	v.rest = s[len(v.text):]
+}
+
+var (
+	// standIn matches what holds a credential's place in code and examples, and paths.
+	standIn = regexp.MustCompile(`^(\[.*\]|<.*>$|<[a-z]+$|\{|\(|\$[{(]|\$[A-Za-z_:]+\d?$|\$\d$|%\w+%$|%[a-z(]\w{0,1}$|![a-z]+$|=|[~.]*/[\w.-]+(/|$)|\w+://)|` +
+		`[$#]\{|^[^\pL\pN]+$|\.\.\.|…|(?i:xxx|example|^your|redacted|placeholder|^(true|false|null|none|undefined)$)`)
+	// expression matches code: a field, a call, an index, or a type with a size.
+	expression = regexp.MustCompile(`^[*&!@]?[A-Za-z_]+\d?(([?!]?\.|::|->)[A-Za-z_]+\d?)+!?($|[(\[])|^([a-z]{2}|[A-Za-z_]{3,})\d?[(\[<]|^(?i:u?int|[ui]|base|utf|sha|md|argon)\d+[A-Za-z]*$`)
+	// identifier matches a name of several words.
+	identifier = regexp.MustCompile(`^_*([a-z]+(_[a-z]+)+|[a-z]+([A-Z][a-z]+)+|[A-Z]+(_[A-Z]+)+)_?\d?$`)
+	// measure matches a date, a version or an amount with its unit.
+	measure = regexp.MustCompile(`^v?\d+([-./:]\d+)+$|^\d+[-+]?\pL*$`)
+	// participle matches an English word that describes a password rather than being one.
+	participle = regexp.MustCompile(`(ed|ing|ive|ble|less|ly|ent|ory|al|ure|ten)$|-`)
+	address    = regexp.MustCompile(`^0x[0-9a-fA-F]{40}$`)
+
+	// schemaWords describe a field.
+	schemaWords = strings.Fields("string text required optional hidden missing invalid empty")
+)
+
+// fits reports whether the value is a credential of the kind that a label announces.
+func (v *value) fits(l label) bool {
+	s, quoted := v.text, v.quote != ""
+	if l.kind == phrase {
+		if !quoted {
+			v.text += v.rest[:len(v.rest)-len(strings.TrimLeft(v.rest, letters+" "))]
+			v.text = strings.TrimSpace(v.text)
+		}
+		return v.syntax != beside && len(strings.Fields(v.text))%6 == 0 && len(strings.Fields(v.text)) >= 12 && v.text == strings.ToLower(v.text)
+	}
+	if len(s) < 4 || standIn.MatchString(s) || (!quoted || v.quote == "`") && expression.MatchString(s) {
+		return false
+	}
+	switch l.kind {
+	case pin:
+		return v.syntax != beside && len(s) <= 8 && strings.Trim(s, digits) == ""
+	case generated:
+		if l.word == "key" && !l.qualified && (v.inCode && !v.inQuery || len(s) < 20) || strings.Contains(s, " ") || address.MatchString(s) {
+			return false
+		}
+		// A name as sure as "API key" may have a short or simple value, though not one made of words.
+		sure := l.qualified && v.syntax != beside && len(s) >= 10 && isOdd(s) && base64Chars.skip(s, 0) == len(s) && !identifier.MatchString(s)
+		return sure || len(s) >= 12 && looksGenerated(s) || len(s) >= 20 && isGibberish(s)
+	case maybe:
+		return len(s) >= 6 && isOdd(s) && !strings.Contains(s, " ") && !identifier.MatchString(s) && (v.syntax != field || !v.wordsFollow()) &&
+			(v.syntax != beside && s != strings.ToUpper(s) && (v.syntax == setting || quoted || !strings.Contains(s, "-")) || looksGenerated(s))
+	default:
+		return v.isPassword(l)
+	}
+}
+
+func (v *value) isPassword(l label) bool {
+	s, quoted := v.text, v.quote != ""
+	switch {
+	case v.syntax == setting:
+		return l.variable || !identifier.MatchString(s) || !strings.Contains(strings.ToLower(s), "pass")
+	case identifier.MatchString(s) && (v.inCode && !quoted || s == strings.ToUpper(s) || strings.Contains(strings.ToLower(s), "pass")):
+		return false
+	case strings.Contains(s, " "):
+		return l.word == "passphrase" || l.word == "psk" || v.syntax == sentence
+	case isOdd(s):
+		return v.syntax != beside || len(s) >= 6
+	case v.syntax == beside:
+		return false
+	case strings.Trim(s, digits) == "":
+		return true
+	case measure.MatchString(s), isLabel(s), slices.Contains(schemaWords, strings.ToLower(s)):
+		return false
+	case quoted:
+		return v.syntax == sentence || !isUpper(s[0]) || !isCommonWord(s)
+	}
+	// A bare word counts if it is all that is said, and is no ordinary word.
+	if v.syntax == sentence {
+		return l.word == "password" && (v.rest == "" || strings.IndexByte(`.,"`, v.rest[0]) >= 0) && isRareWord(s)
+	}
+	return (strings.TrimSpace(v.rest) == "" || v.rest[0] == '"') && isRareWord(s)
+}
+
+// isOdd reports whether s mixes letters with digits or symbols, as passwords do and words do not.
+func isOdd(s string) bool {
+	return strings.ContainsAny(strings.TrimRight(s, "!*"), digits+"!@#$%^&*+") && strings.ContainsFunc(s, unicode.IsLetter) && !measure.MatchString(s)
+}
+
+// isCommonWord uses the tokenizer as a dictionary: it has one token for each common word of many languages.
+func isCommonWord(s string) bool { return text.Tokens(" "+strings.ToLower(s)) == 1 }
+
+// isGibberish reports whether s is letters and digits in which the tokenizer finds no words.
+func isGibberish(s string) bool {
+	return strings.Trim(s, letters+digits) == "" && 2*text.Tokens(s) >= len(s) && strings.Trim(s, digits) != ""
+}
+
+func isRareWord(s string) bool {
+	return len(s) >= 6 && strings.Trim(s, letters) == "" && !participle.MatchString(s) && !isCommonWord(s)
 }
