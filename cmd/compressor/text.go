@@ -1,15 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"compressor/internal/text"
 )
 
 // maxTextBytes is the size of the largest text that count and shrink take.
@@ -26,19 +23,11 @@ func readText(cmd *cobra.Command, name string) (string, error) {
 		defer f.Close()
 		in = f
 	}
-	var text strings.Builder
-	_, err := io.Copy(&text, io.LimitReader(transform.NewReader(in, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxTextBytes+1))
-	switch {
-	case err != nil:
-		return "", err
-	case text.Len() > maxTextBytes:
-		err = fmt.Errorf("larger than %d MiB; split it", maxTextBytes>>20)
-	case strings.Contains(text.String(), "\x00"):
-		err = errors.New("not text: it has NUL bytes")
-	default:
-		return text.String(), nil
+	s, err := text.Read(in, maxTextBytes)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	return "", fmt.Errorf("%s: %w", name, err)
+	return s, nil
 }
 
 // savingText sets a count of tokens beside an earlier one.

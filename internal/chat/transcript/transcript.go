@@ -1,24 +1,24 @@
 // Package transcript reads a saved conversation.
 //
-// [Read] takes the JSONL of OpenClaw, pi and Claude Code, JSON or JSONL with
-// roles and contents in OpenAI's or Anthropic's form, and plain text whose
-// turns begin with "User:" and "Assistant:".
+// [Read] takes JSON or JSONL of messages (convert.go, branch.go), Codex's
+// rollouts (codex.go), ChatGPT's exports (chatgpt.go), and text whose turns begin
+// with labels such as "User:" (plain.go). What it cannot read for certain, it
+// refuses with the cause.
 package transcript
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"compressor/internal/chat"
+	"compressor/internal/text"
 )
 
 // MaxBytes is the size of the largest transcript.
@@ -26,7 +26,6 @@ const MaxBytes = 512 << 20
 
 var (
 	array      = regexp.MustCompile(`^\s*\[\s*[{\]]`)
-	speaker    = regexp.MustCompile(`^(?i)(?:\x1b\[[\d;]*m)*(user|human|assistant|system): ?`) // a terminal's log may colour it
 	objectLine = regexp.MustCompile(`(?m)^\s*\{"`)
 )
 
@@ -42,28 +41,21 @@ func Read(r io.Reader) ([]chat.Message, error) {
 
 // Text returns a saved file's text, with "\n" for every line end.
 func Text(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxBytes+1))
-	if err != nil {
-		return "", fmt.Errorf("read transcript: %w", err)
-	}
-	if len(data) > MaxBytes {
-		return "", fmt.Errorf("the transcript is larger than %d MiB; split it", MaxBytes>>20)
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
+	s, err := text.Read(r, MaxBytes)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s), err
 }
 
 // Parse is [Read] for what [Text] returned.
 func Parse(text string) ([]chat.Message, error) {
-	var drafts []*draft
+	read := readPlain
 	if strings.HasPrefix(strings.TrimSpace(text), "{") || array.MatchString(text) {
-		records, err := recordsOf(text)
-		if err != nil {
-			return nil, err
-		}
-		if drafts = convert(active(records)); len(drafts) == 0 && len(records) > 0 {
-			return nil, whyEmpty(records)
-		}
-	} else if drafts = plain(text); len(drafts) == 0 && objectLine.MatchString(text) {
+		read = readJSON
+	}
+	drafts, err := read(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(drafts) == 0 && objectLine.MatchString(text) {
 		return nil, errors.New("the JSON has other text before it, such as a comment or a code fence; remove that")
 	}
 	if len(drafts) == 0 {
@@ -71,7 +63,6 @@ func Parse(text string) ([]chat.Message, error) {
 	}
 	messages := make([]chat.Message, len(drafts))
 	for i, d := range drafts {
-		var err error
 		if messages[i], err = d.parse(); err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
@@ -79,7 +70,25 @@ func Parse(text string) ([]chat.Message, error) {
 	return messages, nil
 }
 
-// recordsOf reads a series of JSON values, each a record or a list of records.
+func readJSON(text string) (drafts []*draft, err error) {
+	records, err := recordsOf(text)
+	switch {
+	case err != nil:
+	case slices.ContainsFunc(records, isChatGPT):
+		drafts, err = readChatGPT(records)
+	case slices.ContainsFunc(records, isCodex):
+		drafts, err = readCodex(records)
+	default:
+		drafts, err = convert(active(records))
+	}
+	if err == nil && len(drafts) == 0 && len(records) > 0 {
+		err = whyEmpty(records)
+	}
+	return drafts, err
+}
+
+// recordsOf reads a series of JSON values, each a record, a conversation with a
+// list of records, or a list of either.
 func recordsOf(text string) ([]gjson.Result, error) {
 	var records []gjson.Result
 	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
@@ -96,37 +105,11 @@ func recordsOf(text string) ([]gjson.Result, error) {
 			}
 			return nil, fmt.Errorf("line %d is damaged: %w", 1+strings.Count(text[:at], "\n"), err)
 		}
-		value := gjson.ParseBytes(raw)
-		if list := value.Get("messages"); list.IsArray() {
-			value = list
-		}
-		records = append(records, value.Array()...)
-	}
-}
-
-func plain(text string) []*draft {
-	var drafts []*draft
-	for line := range strings.Lines(text) {
-		if label := speaker.FindStringSubmatch(line); label != nil {
-			drafts = append(drafts, &draft{fields: object{"role": roleOf(label[1])}})
-			line = line[len(label[0]):]
-		}
-		if len(drafts) > 0 {
-			d := drafts[len(drafts)-1]
-			d.content = append(d.content, strings.TrimRight(line, " \t\n"))
+		for _, value := range gjson.ParseBytes(raw).Array() {
+			if list := first(value, "messages", "contents", "history", "chat_messages", "conversations"); list.IsArray() && !holdsMessage(value) {
+				value = list
+			}
+			records = append(records, value.Array()...)
 		}
 	}
-	for _, d := range drafts {
-		for len(d.content) > 0 && d.content[len(d.content)-1] == "" {
-			d.content = d.content[:len(d.content)-1]
-		}
-	}
-	return drafts
-}
-
-func roleOf(name string) string {
-	name = strings.ToLower(name)
-	return cmp.Or(map[string]string{
-		"human": "user", "developer": "system", "tool": "toolResult", "toolresult": "toolResult", "bashexecution": "bashExecution",
-	}[name], name)
 }
