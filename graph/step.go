@@ -38,7 +38,7 @@ func (s *steps) add(at int, m *Message) {
 			s.all = append(s.all, Step{Action: action, Call: at, Result: NoResult})
 		}
 	}
-	if answered := s.waiting[m.CallID]; m.Role == chat.ToolResult && len(answered) > 0 {
+	if answered := s.waiting[m.CallID]; (m.Role == chat.ToolResult || m.CallID != "") && len(answered) > 0 {
 		s.byResult[at] = answered[0]
 		for _, i := range answered {
 			s.all[i].Result = at

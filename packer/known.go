@@ -75,7 +75,9 @@ func (p *pack) play(name string) file {
 		case s.Op == chat.Read:
 			f = f.read(s, p.g.Messages[s.Result].Text, fresh)
 		case s.Op == chat.Create:
-			f = run(s.Changes[0].New, 1, fresh*writtenHeat, s.Call)
+			if f = nil; len(s.Changes) > 0 {
+				f = run(s.Changes[0].New, 1, fresh*writtenHeat, s.Call)
+			}
 		case s.Op == chat.Delete:
 			f = nil
 		case s.Op == chat.Edit:

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -9,11 +10,11 @@ import (
 	"compressor/internal/text"
 )
 
-// This file says what an agent's tool call does and how to read its result.
+// This file says what an agent's tool call does.
 //
-// Start with [ActionsOf]. It knows the tools of OpenClaw, pi and Claude Code by name,
-// in any letter case. An unknown tool or malformed arguments give [OtherOp] or
-// empty fields, never an error.
+// Start with [ActionsOf]. It knows the tools of OpenClaw, pi, Codex and Claude Code
+// by name, in any letter case. An unknown tool or malformed arguments give
+// [OtherOp] or empty fields, never an error.
 
 // Op is the kind of thing that a call does.
 type Op uint8
@@ -25,12 +26,15 @@ const (
 	Create      // writes a whole file
 	Edit        // replaces parts of a file
 	Delete      // removes a file
-	Run         // runs a command, or polls one
+	Run         // runs a command, or attends to one that is running
 	Search      // searches or lists files, memory or the web
 	Fetch       // gets a web page
 	Recall      // our own tool
 	Plan        // keeps a plan or a list of tasks
 	Delegate    // hands work to another agent
+	Ask         // puts a question to the user
+	Send        // sends a message to someone
+	Code        // runs or resumes a script of Code Mode, whose own calls are messages of their own
 )
 
 // A Change replaces the text Old with New.
@@ -41,60 +45,97 @@ type Action struct {
 	Op     Op
 	Tool   string // the tool's name, unwrapped from tool search
 	Path   string // the file, or where a Search looks
-	Target string // a command, pattern, URL or query, or a short subject
+	Target string // a command, script, pattern, URL, query or recipient, or a short subject
+	Dir    string // the working folder, if the call names one
+	Job    string // the running command or subagent that the call addresses; see [Message.Job]
+	Skill  string // the skill that the call loads
 
 	// Changes holds the replacements of an Edit, or a Create's content as one New.
+	// It is empty where the transcript does not say what was written.
 	Changes []Change
 
 	Offset  int  // the first line of a Read, from 1
 	Partial bool // a Read asks for part of the file
+
+	// Items are the steps of a plan that the call sets. With WholePlan they replace
+	// the plan, and otherwise they add or update single steps. See [Action.Apply].
+	Items     []PlanItem
+	WholePlan bool
 }
 
-// maxSubject bounds, in bytes, a Target that only describes a call.
+// maxSubject bounds, in bytes, a Target or label that only describes something.
 const maxSubject = 160
+
+// toolSearch is the tool through which a model calls those that are not in its request.
+const toolSearch = "tool_call"
 
 // ActionsOf returns what a call does: one action, or one for each file of a patch.
 func ActionsOf(name, argsJSON string) []Action {
-	args := gjson.Parse(argsJSON).Map()
-	if strings.EqualFold(name, "tool_call") {
-		name, args = unwrapToolSearch(name, args)
+	name, args := unwrapCall(name, argsJSON)
+	a := Action{
+		Op: opOf(name), Tool: name, Dir: args.first("workdir", "cwd"),
+		Path: args.first("path", "file_path", "filePath", "notebook_path"),
 	}
-	first := func(keys ...string) string { return field(args, keys...) }
-	a := Action{Op: opOf(name), Tool: name, Path: first("path", "file_path", "filePath", "notebook_path")}
 	switch a.Op {
 	case Read:
 		a.Offset = max(int(args["offset"].Int()), 1)
 		a.Partial = a.Offset > 1 || args["limit"].Int() > 0 || args["cursor"].Int() > 0
+		a.Skill = skillAt(a.Path)
 	case Create:
-		a.Changes = []Change{{New: first("content")}}
+		if content := args["content"]; content.Type == gjson.String {
+			a.Changes = []Change{{New: content.Str}}
+		}
 	case Edit:
-		if files := patch(name, first("input")); len(files) > 0 {
+		if files := append(patch(name, args.first("input")), codexPatch(name, args["changes"])...); len(files) > 0 {
 			return files
 		}
 		a.Changes = changes(args)
 	case Run:
-		a.Target = cmp.Or(first("command", "cmd", "code"), strings.TrimSpace(first("action")+" "+first("sessionId", "bash_id")))
+		a.readCommand(args)
+	case Code:
+		a.Job = args.first("runId")
 	case Search, Recall:
-		a.Target = first("pattern", "query", "handle")
+		a.Target = args.first("pattern", "query", "handle")
 	case Fetch:
-		a.Target = first("targetUrl", "url", "action")
+		a.Target = args.first("targetUrl", "url", "action")
+	case Plan:
+		a.Target = subjectOf(args)
+		a.Items, a.WholePlan = planOf(name, args)
+	case Delegate:
+		a.Target, a.Job = subjectOf(args), args.first("sessionKey", "taskId", "task_id", "resume")
+	case Ask:
+		a.Target = firstLine(args["questions"].Get("0.question").Str)
+	case Send:
+		if a.Target = recipientOf(args); !sends(args) {
+			a.Op, a.Target = OtherOp, subjectOf(args)
+		}
 	default:
-		subject := first("subject", "title", "label", "description", "task", "query", "skill", "plan", "prompt", "action")
-		subject, _, _ = strings.Cut(strings.TrimSpace(subject), "\n")
-		a.Target = text.Clip(subject, maxSubject)
+		a.Target = subjectOf(args)
+		if plainName(name) == "skill" {
+			a.Skill = args.first("skill", "command")
+		}
+	}
+	if a.Op == OtherOp || a.Op == Send {
+		a.Path = "" // another tool's "path" may be a page, a key or a file on another machine
 	}
 	return []Action{a}
 }
 
-func opOf(name string) Op {
-	switch strings.ToLower(name) {
+// plainName returns a tool's name in lower case, and without the prefix under
+// which Claude Code knows the host's tools.
+func plainName(tool string) string {
+	return strings.TrimPrefix(strings.ToLower(tool), "mcp__openclaw__")
+}
+
+func opOf(tool string) Op {
+	switch plainName(tool) {
 	case "read":
 		return Read
 	case "write":
 		return Create
 	case "edit", "multiedit", "notebookedit", "apply_patch":
 		return Edit
-	case "exec", "bash", "process", "bashoutput":
+	case "exec", "bash", "process", "bashoutput", "killshell":
 		return Run
 	case "grep", "glob", "find", "ls", "web_search", "websearch", "x_search", "memory_search", "sessions_search":
 		return Search
@@ -105,19 +146,71 @@ func opOf(name string) Op {
 	case "todowrite", "todoread", "taskcreate", "taskupdate", "tasklist", "taskget", "enterplanmode", "exitplanmode",
 		"update_plan", "progress_card", "get_goal", "create_goal", "update_goal":
 		return Plan
-	case "task", "agent", "taskoutput", "sessions_spawn", "sessions_send", "subagents", "agents_wait":
+	case "task", "agent", "taskoutput", "taskstop", "sessions_spawn", "sessions_send", "subagents", "agents_wait":
 		return Delegate
+	case "ask_user", "askuserquestion":
+		return Ask
+	case "message", "conversations_send", "conversations_turn", "tts":
+		return Send
+	case "wait":
+		return Code
 	}
 	return OtherOp
+}
+
+// readCommand fills in a call to a shell tool. Under Code Mode, "exec" takes a script instead.
+func (a *Action) readCommand(args fields) {
+	if script := args.first("code"); script != "" {
+		a.Op, a.Target = Code, script
+	} else if command := args.first("command", "cmd"); command != "" {
+		a.Target = withoutShell(command)
+		a.Skill = skillReadBy(a.Target)
+	} else {
+		a.Job = args.first("sessionId", "bash_id", "shell_id")
+		a.Target = strings.TrimSpace(args.first("action") + " " + a.Job)
+	}
+}
+
+const skillFile = "SKILL.md"
+
+// skillAt returns the name of the skill that a file defines, which is that of its folder, or "".
+func skillAt(file string) string {
+	if !strings.HasSuffix(file, skillFile) {
+		return ""
+	}
+	folder, name := path.Split(strings.ReplaceAll(file, `\`, "/"))
+	if name != skillFile {
+		return ""
+	}
+	return strings.Trim(path.Base(folder), "./")
+}
+
+// subjectOf returns a few words on what a call is about.
+func subjectOf(args fields) string {
+	return firstLine(args.first("subject", "label", "title", "description", "task", "query", "skill", "plan", "prompt", "url", "action"))
+}
+
+func firstLine(s string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
+	return text.Clip(strings.TrimSpace(line), maxSubject)
+}
+
+// unwrapCall returns the tool that a call really addresses, and its arguments.
+func unwrapCall(name, argsJSON string) (string, fields) {
+	args := fields(gjson.Parse(argsJSON).Map())
+	if strings.EqualFold(name, toolSearch) {
+		return unwrapToolSearch(name, args)
+	}
+	return name, args
 }
 
 // unwrapToolSearch returns the call inside a tool_call, in each form that the host takes.
 // The id is a name or "source:owner:name". The arguments are in "args" or
 // "input", or beside the id, plain or as "args.path". Local models also wrap
 // the whole call in "args" once more.
-func unwrapToolSearch(name string, call map[string]gjson.Result) (string, map[string]gjson.Result) {
-	idOf := func(m map[string]gjson.Result) string { return strings.TrimSpace(field(m, "id", "toolId", "name")) }
-	nested := func(m map[string]gjson.Result) map[string]gjson.Result {
+func unwrapToolSearch(name string, call fields) (string, fields) {
+	idOf := func(m fields) string { return strings.TrimSpace(m.first("id", "toolId", "name")) }
+	nested := func(m fields) fields {
 		if m["args"].Type != gjson.Null {
 			return m["args"].Map()
 		}
@@ -136,21 +229,11 @@ func unwrapToolSearch(name string, call map[string]gjson.Result) (string, map[st
 	return cmp.Or(id[strings.LastIndexByte(id, ':')+1:], name), args
 }
 
-// field returns the first of the arguments that is a string with content.
-func field(args map[string]gjson.Result, keys ...string) string {
-	for _, key := range keys {
-		if s := args[key].Str; s != "" {
-			return s
-		}
-	}
-	return ""
-}
-
 // changes returns the replacement in args itself and those in its "edits".
-func changes(args map[string]gjson.Result) []Change {
+func changes(args fields) []Change {
 	var all []Change
-	add := func(m map[string]gjson.Result) {
-		c := Change{field(m, "oldText", "old_string"), field(m, "newText", "new_string", "new_source")}
+	add := func(m fields) {
+		c := Change{m.first("oldText", "old_string"), m.first("newText", "new_string", "new_source")}
 		if c != (Change{}) {
 			all = append(all, c)
 		}

@@ -1,7 +1,10 @@
 // Package chat models the messages of a session, apart from any host's format.
 //
-// Start with [Parse]. It separates what a person typed from what programs
-// wrapped around it, and says who really spoke, since the role alone does not.
+// Start with [Parse], which separates what a person typed from what programs
+// wrapped around it. The rest is derived from the stored [Message], so that old
+// sessions gain from every improvement: [Message.Passages] says who really spoke,
+// since the role alone does not, [ActionsOf] says what a tool call does, and
+// [Message.Outcome] says how it went.
 package chat
 
 import "strings"
@@ -49,6 +52,9 @@ const (
 	// Program wrote in the user's role: cron, another session, a subagent's
 	// report, a notice of the user's client.
 	Program
+	// Relayed marks someone else's words inside a message: a forward, a quotation,
+	// an attachment, what an image shows. Only a [Passage] has this origin.
+	Relayed
 )
 
 // Person reports whether a person typed the words.
@@ -78,7 +84,8 @@ type Message struct {
 
 	Calls []Call // the tools that an assistant message calls
 
-	// CallID and Tool name the call that a tool result answers.
+	// CallID and Tool name the call that a tool result answers. A call that a script
+	// made under Code Mode answers itself: one message has both the call and its result.
 	CallID, Tool string
 	Failed       bool // the tool reported an error, or the answer broke off
 

@@ -13,7 +13,6 @@ import (
 const (
 	heartbeatTool = "heartbeat_respond"
 	maxIdleAnswer = 300 // characters that the host allows beside HEARTBEAT_OK
-	taskReport    = "[Internal task completion event]"
 )
 
 // How the host's heartbeat polls begin, as stored and as sent.

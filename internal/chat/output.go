@@ -27,17 +27,11 @@ func NumberedLine(line string) (number int, text string) {
 	return number, text
 }
 
-var (
-	exitFirst = regexp.MustCompile(`^(Error: )?Exit code -?[1-9]`)
-	exitLast  = regexp.MustCompile(`(?m)^\(?(Command|Process) (exited with (code -?[1-9]|signal )|timed out|aborted|failed \(exit code)`)
-)
-
 // CommandFailed reports whether a command's output says that it ended badly. OpenClaw
 // sets no error flag for a non-zero exit, but appends "(Command exited with
 // code 1)", perhaps followed by advice.
 func CommandFailed(text string) bool {
-	const notice = 512 // bytes at the end that hold the host's words
-	return exitFirst.MatchString(text[:min(len(text), 32)]) || exitLast.MatchString(text[max(len(text)-notice, 0):])
+	return commandOutcome(text) == Failed
 }
 
 var (

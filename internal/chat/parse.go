@@ -44,6 +44,8 @@ func Parse(id, source string) (Message, error) {
 		if m.Tool == heartbeatTool {
 			m.Origin, m.Heartbeat = Noise, true
 		}
+	case f["customType"].Str == nestedCall:
+		m.readNestedCall(fieldsOf(f["details"]))
 	case role == "bashExecution": // a shell command that the user ran
 		m.Origin, m.Failed = Tool, f["exitCode"].Int() != 0
 		m.Text = "$ " + f.text("command") + "\n" + f.text("output")
@@ -81,6 +83,16 @@ func fieldsOf(object gjson.Result) fields {
 }
 
 func (f fields) text(name string) string { return textOf(f[name]) }
+
+// first returns the first of the named members that is a string with content.
+func (f fields) first(names ...string) string {
+	for _, name := range names {
+		if s := f.text(name); s != "" {
+			return s
+		}
+	}
+	return ""
+}
 
 // textOf returns a JSON string's value, or "" for any other type.
 func textOf(v gjson.Result) string {

@@ -1,6 +1,43 @@
 package chat
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// codexPatch returns the actions of Codex's list of changes. Each has a path, a
+// kind, and a diff that is the content of a new file or the hunks of an update.
+func codexPatch(tool string, changes gjson.Result) []Action {
+	var files []Action
+	for _, change := range changes.Array() {
+		file, kind, diff := change.Get("path").Str, change.Get("kind"), change.Get("diff")
+		if file == "" {
+			continue
+		}
+		a := Action{Op: Edit, Tool: tool, Path: file}
+		whole := diff.Exists() && !change.Get("diffTruncated").Bool()
+		switch cmp.Or(kind.Str, kind.Get("type").Str) {
+		case "add":
+			if a.Op = Create; whole {
+				a.Changes = []Change{{New: diff.Str}}
+			}
+		case "delete":
+			a.Op = Delete
+		default:
+			if moved := kind.Get("move_path").Str; moved != "" {
+				files, a.Path = append(files, Action{Op: Delete, Tool: tool, Path: file}), moved
+			}
+			if start := strings.Index(diff.Str, "@@"); whole && start >= 0 {
+				hunks, _, _ := strings.Cut(diff.Str[start:], "\n\nMoved to: ")
+				a.Changes = patch(tool, "*** Update File: -\n"+hunks)[0].Changes
+			}
+		}
+		files = append(files, a)
+	}
+	return files
+}
 
 // patch returns the actions of an apply_patch input:
 //
