@@ -20,6 +20,7 @@ const IMAGE_TOKENS = 1600;
 const MESSAGE_TOKENS = 8;
 /** An entry past this size is clipped, so that it always fits into a call. */
 const MAX_ENTRY_CHARS = 4_000_000;
+const NESTED_CALL = "openclaw.nested-tool.v1";
 
 /** Reports whether the transcript feed carries messages of this role. */
 export function inFeed({ role }: Message): boolean {
@@ -52,12 +53,15 @@ export function estimate(message: Message): number {
   return tokens;
 }
 
-/** Gives the message as the sidecar takes it: JSON, less `details` and the bytes of images. */
+/**
+ * Gives the message as the sidecar takes it: JSON, less `details` and the bytes of images. A call that a script made
+ * under Code Mode keeps its `details`, which are all that it has. The host bounds their size.
+ */
 export function encode(message: Message): string {
   const content = Array.isArray(message.content)
     ? message.content.map((part) => (part.type === "image" ? { type: "image", mimeType: part.mimeType } : part))
     : message.content;
-  const lean = { ...message, content, details: undefined };
+  const lean = { ...message, content, details: message.customType === NESTED_CALL ? message.details : undefined };
   let json = JSON.stringify(lean);
   for (let limit = MAX_ENTRY_CHARS / 4; json.length > MAX_ENTRY_CHARS && limit >= 1; limit = Math.floor(limit / 4)) {
     json = JSON.stringify(lean, (_key, value: unknown) => clip(value, limit));
