@@ -40,7 +40,7 @@ func convert(records []gjson.Result) ([]*draft, error) {
 		var err error
 		if holdsMessage(record) {
 			err = c.add(record)
-		} else if first(record, "content", "parts", "text").Exists() && !record.Get("type").Exists() {
+		} else if first(record, "content", "parts", "text").Exists() && !record.Get("type").Exists() || record.Get("message.content").Exists() {
 			err = errors.New(`it has no "role"`)
 		}
 		if err != nil {

@@ -17,7 +17,7 @@ var (
 
 	// inlineLabel matches "User:", "**User:**", "You said:" and "[2026-03-02 09:00] User:".
 	inlineLabel = regexp.MustCompile(`^(?:\[(?P<time>\d[^\]]{3,34})\] *)?(?:\*\*|__)?(?P<name>\pL[\pL\d-]{0,19})(?: said)?(?: \((?P<time>\d[^)]{3,34})\))?` +
-		`(?:\*\*|__)?[ \x{a0}]?[:：](?:\*\*|__)?[ \t\x{a0}]*`)
+		`(?:\*\*|__)? ?[:：](?:\*\*|__)?[ \t]*`)
 	// headingLabel matches a line that is only "## User", "**User**" or "[User]".
 	headingLabel = regexp.MustCompile(`^(?:#{1,6} +\**|\*\*|\[)(?:[\p{So}\x{fe0f}]+ *)?(?P<name>\pL[\pL\d-]{0,19})(?: said)?(?: \((?P<time>\d[^)]{3,34})\))?:?(?:\*\*|\])?$`)
 
@@ -71,7 +71,7 @@ type turn struct {
 func readPlain(text string) ([]*draft, error) {
 	lines := strings.Split(colour.ReplaceAllLiteralString(text, ""), "\n")
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " \t")
+		lines[i] = strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " \t") // A copied web page has no-break spaces.
 	}
 	turns, err := turnsOf(lines)
 	if err != nil {

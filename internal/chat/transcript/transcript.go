@@ -26,7 +26,7 @@ const MaxBytes = 512 << 20
 
 var (
 	array      = regexp.MustCompile(`^\s*\[\s*[{\]]`)
-	objectLine = regexp.MustCompile(`(?m)^\s*\{"`)
+	objectLine = regexp.MustCompile(`(?m)^\s*(\[\s*)?\{\s*"`)
 )
 
 // Read returns the messages of a transcript: those on its active branch since
