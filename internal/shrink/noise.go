@@ -43,7 +43,8 @@ var (
 		processing processed parsing parsed minifying minified optimizing optimized rendering rendered generating generated
 		emitting emitted linking linked copying copied writing packing packaging checking scanning analyzing indexing
 		resolving resolved fetching fetched downloading downloaded collecting receiving extracting unpacking
-		preparing selecting setting installing installed loading loaded cc cxx`)
+		preparing selecting setting installing installed loading loaded assembling archiving
+		compile build transform bundle emit cc cxx gcc g++ c++ clang clang++`)
 )
 
 // dropNoise leaves out terminal codes, passing tests and progress. The first and
