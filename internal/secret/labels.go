@@ -80,6 +80,7 @@ func (f *finder) findCues() {
 				if l := f.labelAt(c, i, end); l.kind != harmless {
 					f.findValue(l)
 					f.findColumn(l)
+					f.findInserted(l)
 				}
 			}
 		}
@@ -108,6 +109,10 @@ var (
 	// public words come before a key or token that only finds or names something.
 	public = strings.Fields(`public pub publishable site cache primary foreign partition sort row object idempotency dedupe session
 		host gpg ssh page next continuation sync cursor storage project issue`)
+	// switches come before a label in the name of an option or a count.
+	switches = strings.Fields("require show use has enable allow skip min max num first second last next single multi")
+	// networks come before a key that a person chose.
+	networks = strings.Fields("wifi fi wlan wpa")
 	// stages may follow a label. Any other word makes it a name for something about the credential.
 	stages = strings.Fields("prod production live dev staging test old new base value")
 )
@@ -127,10 +132,12 @@ func (f *finder) labelAt(c cue, start, end int) label {
 	}
 	name, previous := f.text[l.start:l.end], lastWord(before)
 	l.qualified = l.start < start
-	l.variable = l.qualified && isLetter(f.text[start]) && name == strings.ToUpper(name)
+	l.variable = (l.qualified || strings.HasPrefix(f.text[l.end:], "=")) && isLetter(f.text[start]) && name == strings.ToUpper(name)
 
 	switch {
-	case c.word == "pass" && l.qualified && slices.Contains(accounts, previous):
+	case l.qualified && c.kind != generated && slices.Contains(switches, previous):
+		l.kind = harmless
+	case c.word == "pass" && l.qualified && slices.Contains(accounts, previous), c.word == "key" && slices.Contains(networks, previous):
 		l.kind = password
 	case c.word == "pass" && (name == "PASS" && !strings.HasPrefix(f.text[end:], "=") || l.qualified && !l.variable), c.word == "pin" && !strings.HasSuffix(name, "PIN"):
 		l.kind = harmless

@@ -1,7 +1,7 @@
 package secret
 
 // This file finds the credentials that have no label of their own, but a known
-// place: in a command line, an address, a table or a block.
+// place: in a command line, an address or a block.
 
 import (
 	"regexp"
@@ -32,6 +32,8 @@ func placeCues() []cue {
 		"mongo mongosh mongodump":            options + `-p +` + argument,
 		"redis-cli":                          options + `-a +` + argument,
 		"zip unzip sqlcmd":                   options + `-P +` + argument,
+		"htpasswd":                           `^ +-\w*b\w* +\S+ +\S+ +` + argument,
+		"auth":                               `^ ?= ?\(['"][^'"\n]+['"], ?['"]([^'"\n]+)['"]\)`,
 		"ldapsearch":                         options + `-w +` + argument,
 		"echo":                               `^ +` + userFirst + `['"]? *\| *(?:sudo )?chpasswd|^ +` + argument + ` *\| *(?:sudo -S|.*--password-stdin)`,
 		"login creds credentials":            `^(?::| is| are) +[\w.@-]+(?: ?/ ?|:)(\pL\S*\d[^\s.,"]*)|` + options + `-(?:u|-username) \S+ +-p +` + argument,
@@ -50,7 +52,8 @@ var portMapping = regexp.MustCompile(`^[\d.]+(:\d+)+$`)
 func following(pattern string) func(f *finder, start, end int) {
 	compiled := lazily(pattern)
 	return func(f *finder, start, end int) {
-		if isLetter(f.text[start]) && joined(f.text, start) {
+		if isLetter(f.text[start]) && joined(f.text, start) ||
+			isLetter(f.text[start]) && strings.HasSuffix(f.text[:start], "/") && !strings.HasSuffix(f.text[:start], "bin/") {
 			return
 		}
 		m := compiled().FindStringSubmatchIndex(f.after(end))
@@ -116,62 +119,4 @@ func (f *finder) findSecretData(start, end int) {
 		end += m[1]
 	}
 	f.dataEnd = end
-}
-
-var columnName = regexp.MustCompile(`^\x{feff}?\pL[\pL\pN _-]{0,40}$`)
-
-// findColumn masks the cells under a label that heads a column of a table, whose
-// cells are parted by commas, semicolons, tabs or bars.
-func (f *finder) findColumn(l label) {
-	before, after := f.before(l.start), f.after(l.end)
-	next := strings.TrimLeft(after, ` "`)
-	length := strings.IndexByte(after, '\n')
-	if length < 0 || strings.IndexByte(",;\t|\r\n", next[0]) < 0 {
-		return
-	}
-	start, end := l.start-len(before)+strings.LastIndexByte(before, '\n')+1, l.end+length
-	at := strings.IndexAny(f.text[start:end], ",;\t|")
-	if at < 0 {
-		return
-	}
-	separator, column := f.text[start+at], 0
-	header := f.cells(start, end, separator)
-	for i, c := range header {
-		// A table between bars has an empty cell at each side.
-		if name := f.text[c.start:c.end]; !columnName.MatchString(name) && (separator != '|' || name != "") {
-			return
-		}
-		if c.start <= l.start {
-			column = i
-		}
-	}
-	for line := range strings.Lines(f.text[end+1:]) {
-		row := f.cells(end+1, end+1+len(line), separator)
-		if end += len(line); len(row) != len(header) {
-			break
-		}
-		c := row[column]
-		if v := (value{syntax: field, text: f.text[c.start:c.end]}); v.fits(l) {
-			f.add(c.start, c.end)
-		} else if columnName.MatchString(v.text) && strings.Contains(strings.ToLower(v.text), l.word) {
-			break // It may head another table. Stopping here keeps the time linear.
-		}
-	}
-}
-
-// cells splits the line text[start:end], leaving out each cell's quotes and padding.
-func (f *finder) cells(start, end int, separator byte) []span {
-	const padding = " \"`\r\n"
-	var all []span
-	quoted := false
-	for i := start; i <= end; i++ {
-		if i < end && (f.text[i] != separator || quoted) {
-			quoted = quoted != (f.text[i] == '"')
-			continue
-		}
-		cell := strings.TrimLeft(f.text[start:i], padding)
-		from := i - len(cell)
-		all, start = append(all, span{start: from, end: from + len(strings.TrimRight(cell, padding))}), i+1
-	}
-	return all
 }

@@ -2,8 +2,8 @@
 //
 // [Mask] knows a credential in three ways: by a shape that a provider gives its
 // keys (rules.go), by a label such as "password" before it (labels.go,
-// values.go), or by its place in a command line, an address or a table
-// (places.go). Hashes, identifiers and source code stay.
+// values.go, judge.go), or by its place in a command line, an address or a table
+// (places.go, tables.go). Hashes, identifiers and source code stay.
 //
 // It runs on every message, so the text is only scanned for long generated
 // words and for a few cue words, and patterns run near those alone.

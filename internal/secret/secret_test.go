@@ -19,6 +19,7 @@ var (
 // cases returns the texts of a file in testdata, each with its masked form.
 // Keys are made up here, so that no scanner finds one in the repository.
 func cases(tb testing.TB, name string) (all [][2]string) {
+	tb.Helper()
 	data, err := os.ReadFile(name)
 	if err != nil {
 		tb.Fatal(err)

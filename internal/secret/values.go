@@ -6,25 +6,23 @@ package secret
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
-
-	"compressor/internal/text"
 )
 
 // A syntax is the way in which a value is joined to its label.
 type syntax uint8
 
 const (
-	beside   syntax = iota // password Tulip93
+	distant  syntax = iota // the password, which I set today, is Tulip93x
+	beside                 // password Tulip93
 	sentence               // the password is Tulip93
 	field                  // password: Tulip93, which may be prose, config or code
 	setting                // DB_PASSWORD=tulip, and other forms that are never prose or code
 )
 
 const (
-	closing = `^(?:\\*["'` + "`" + `]|\*\*|\])*`
+	closing = `^(?:\\*["'` + "`" + `]|\*|\])*`
 	opening = `[ \t]*(?:\*\*[ \t]*)?(?i:(?:token|basic|bearer) )?(\\*["'` + "`" + `]|[“«„「]|\*\*)?`
 	// subject matches the words that say what a password is for.
 	subject = `(?: \([^()\n]{1,30}\)| (?i:for|of|on|to|at|für|vom|zum|del?|d[aeiou]|para|pour|per|voor|от|для|к)(?: [\pL\pN.@'’_-]+){1,4}?)?`
@@ -32,7 +30,7 @@ const (
 )
 
 // element matches the end of an XML tag that a label is in.
-var element = regexp.MustCompile(`^"?>(?:<!\[CDATA\[)?()`)
+var element = regexp.MustCompile(`^"?(?: \w+="[^"<>]*")*>(?:<!\[CDATA\[)?()`)
 
 // links are tried in order. The last group of each is the quote that opens the value.
 var links = []struct {
@@ -44,14 +42,17 @@ var links = []struct {
 	{field, regexp.MustCompile(closing + `[ \t]*(?::=|=>|->|[:=：→|])` + opening)},
 	{field, regexp.MustCompile(`^(?:\\*["'], ?|\(| (?i:by) )(\\*["'])`)}, // arguments of a call
 	{sentence, regexp.MustCompile(`^` + subject + `(?:` + copula + `| ?:)` + opening)},
+	{distant, regexp.MustCompile(`^[,?]?(?: \pL+[,?]?){1,8}?(?: is|['’]s|:) ` + opening)},
 	{beside, regexp.MustCompile(`^[ \t]` + opening)},
 }
 
 var (
 	// netrcBefore matches what precedes "password" in a .netrc file.
 	netrcBefore = regexp.MustCompile(`(machine \S+|default)\s+(login \S+\s+)?$`)
-	// nextField matches the start of the next setting on a line.
-	nextField = regexp.MustCompile(`[;,][A-Za-z][\w ]{2,24}=|</|\]\]>|\\[nr"]`)
+	// nextField matches what ends a bare value: the next setting, a tag, or the end of a string.
+	nextField = regexp.MustCompile(`[;,][A-Za-z][\w ]{2,24}=|</|\]\]>|\\[nr"]|"(\W|$)`)
+	// appPassword matches the four groups of four letters that Google gives out.
+	appPassword = regexp.MustCompile(`^([a-z]{4} ){3}[a-z]{4}\s*("|$)`)
 )
 
 // findValue masks the value that follows a label, if it is a credential.
@@ -149,8 +150,12 @@ func (v *value) read(f *finder, colon bool) {
 		return
 	}
 	v.text = s
+	if words := appPassword.FindString(s); words != "" && !isCommonWord(words[:4]) {
+		v.text, v.syntax = strings.TrimRight(words, `" `), setting
+		return
+	}
 	if end := strings.IndexFunc(s, func(r rune) bool {
-		return unicode.IsSpace(r) || r >= 0x2000 || r == '"' || r == '`' || v.inQuery && (r == '&' || r == '#')
+		return unicode.IsSpace(r) || r >= 0x2000 || r == '`' || v.inQuery && (r == '&' || r == '#')
 	}); end >= 0 {
 		v.text = s[:end]
 	}
@@ -159,97 +164,4 @@ func (v *value) read(f *finder, colon bool) {
 	}
 	v.text = strings.TrimRight(v.text, `.,;:?)}'\`)
 	v.rest = s[len(v.text):]
-}
-
-var (
-	// standIn matches what holds a credential's place in code and examples, and paths.
-	standIn = regexp.MustCompile(`^(\[.*\]|<.*>$|<[a-z]+$|\{|\(|\$[{(]|\$[A-Za-z_:]+\d?$|\$\d$|%\w+%$|%[a-z(]\w{0,1}$|![a-z]+$|=|[~.]*/[\w.-]+(/|$)|\w+://)|` +
-		`[$#]\{|^[^\pL\pN]+$|\.\.\.|…|(?i:xxx|example|^your|redacted|placeholder|^(true|false|null|none|undefined)$)`)
-	// expression matches code: a field, a call, an index, or a type with a size.
-	expression = regexp.MustCompile(`^[*&!@]?[A-Za-z_]+\d?(([?!]?\.|::|->)[A-Za-z_]+\d?)+!?($|[(\[])|^([a-z]{2}|[A-Za-z_]{3,})\d?[(\[<]|^(?i:u?int|[ui]|base|utf|sha|md|argon)\d+[A-Za-z]*$`)
-	// identifier matches a name of several words.
-	identifier = regexp.MustCompile(`^_*([a-z]+(_[a-z]+)+|[a-z]+([A-Z][a-z]+)+|[A-Z]+(_[A-Z]+)+)_?\d?$`)
-	// measure matches a date, a version or an amount with its unit.
-	measure = regexp.MustCompile(`^v?\d+([-./:]\d+)+$|^\d+[-+]?\pL*$`)
-	// participle matches an English word that describes a password rather than being one.
-	participle = regexp.MustCompile(`(ed|ing|ive|ble|less|ly|ent|ory|al|ure|ten)$|-`)
-	address    = regexp.MustCompile(`^0x[0-9a-fA-F]{40}$`)
-
-	// schemaWords describe a field.
-	schemaWords = strings.Fields("string text required optional hidden missing invalid empty")
-)
-
-// fits reports whether the value is a credential of the kind that a label announces.
-func (v *value) fits(l label) bool {
-	s, quoted := v.text, v.quote != ""
-	if l.kind == phrase {
-		if !quoted {
-			v.text += v.rest[:len(v.rest)-len(strings.TrimLeft(v.rest, letters+" "))]
-			v.text = strings.TrimSpace(v.text)
-		}
-		return v.syntax != beside && len(strings.Fields(v.text))%6 == 0 && len(strings.Fields(v.text)) >= 12 && v.text == strings.ToLower(v.text)
-	}
-	if len(s) < 4 || standIn.MatchString(s) || (!quoted || v.quote == "`") && expression.MatchString(s) {
-		return false
-	}
-	switch l.kind {
-	case pin:
-		return v.syntax != beside && len(s) <= 8 && strings.Trim(s, digits) == ""
-	case generated:
-		if l.word == "key" && !l.qualified && (v.inCode && !v.inQuery || len(s) < 20) || strings.Contains(s, " ") || address.MatchString(s) {
-			return false
-		}
-		// A name as sure as "API key" may have a short or simple value, though not one made of words.
-		sure := l.qualified && v.syntax != beside && len(s) >= 10 && isOdd(s) && base64Chars.skip(s, 0) == len(s) && !identifier.MatchString(s)
-		return sure || len(s) >= 12 && looksGenerated(s) || len(s) >= 20 && isGibberish(s)
-	case maybe:
-		return len(s) >= 6 && isOdd(s) && !strings.Contains(s, " ") && !identifier.MatchString(s) && (v.syntax != field || !v.wordsFollow()) &&
-			(v.syntax != beside && s != strings.ToUpper(s) && (v.syntax == setting || quoted || !strings.Contains(s, "-")) || looksGenerated(s))
-	default:
-		return v.isPassword(l)
-	}
-}
-
-func (v *value) isPassword(l label) bool {
-	s, quoted := v.text, v.quote != ""
-	switch {
-	case v.syntax == setting:
-		return l.variable || !identifier.MatchString(s) || !strings.Contains(strings.ToLower(s), "pass")
-	case identifier.MatchString(s) && (v.inCode && !quoted || s == strings.ToUpper(s) || strings.Contains(strings.ToLower(s), "pass")):
-		return false
-	case strings.Contains(s, " "):
-		return l.word == "passphrase" || l.word == "psk" || v.syntax == sentence
-	case isOdd(s):
-		return v.syntax != beside || len(s) >= 6
-	case v.syntax == beside:
-		return false
-	case strings.Trim(s, digits) == "":
-		return true
-	case measure.MatchString(s), isLabel(s), slices.Contains(schemaWords, strings.ToLower(s)):
-		return false
-	case quoted:
-		return v.syntax == sentence || !isUpper(s[0]) || !isCommonWord(s)
-	}
-	// A bare word counts if it is all that is said, and is no ordinary word.
-	if v.syntax == sentence {
-		return l.word == "password" && (v.rest == "" || strings.IndexByte(`.,"`, v.rest[0]) >= 0) && isRareWord(s)
-	}
-	return (strings.TrimSpace(v.rest) == "" || v.rest[0] == '"') && isRareWord(s)
-}
-
-// isOdd reports whether s mixes letters with digits or symbols, as passwords do and words do not.
-func isOdd(s string) bool {
-	return strings.ContainsAny(strings.TrimRight(s, "!*"), digits+"!@#$%^&*+") && strings.ContainsFunc(s, unicode.IsLetter) && !measure.MatchString(s)
-}
-
-// isCommonWord uses the tokenizer as a dictionary: it has one token for each common word of many languages.
-func isCommonWord(s string) bool { return text.Tokens(" "+strings.ToLower(s)) == 1 }
-
-// isGibberish reports whether s is letters and digits in which the tokenizer finds no words.
-func isGibberish(s string) bool {
-	return strings.Trim(s, letters+digits) == "" && 2*text.Tokens(s) >= len(s) && strings.Trim(s, digits) != ""
-}
-
-func isRareWord(s string) bool {
-	return len(s) >= 6 && strings.Trim(s, letters) == "" && !participle.MatchString(s) && !isCommonWord(s)
 }
