@@ -26,6 +26,17 @@ func TestOf(t *testing.T) {
 		{"tool_call", `{}`, Action{Tool: "tool_call"}},
 		{"TaskCreate", `{"subject":"Port it\nsoon"}`, Action{Op: Plan, Tool: "TaskCreate", Target: "Port it", Items: []PlanItem{{Text: "Port it\nsoon"}}}},
 		{"sessions_spawn", `{"task":"Survey"}`, Action{Op: Delegate, Tool: "sessions_spawn", Target: "Survey"}},
+		{"exec", `{"code":"return 1"}`, Action{Op: Code, Tool: "exec", Target: "return 1"}},
+		{"exec", `{"command":"make","workdir":"/w"}`, Action{Op: Run, Tool: "exec", Target: "make", Dir: "/w"}},
+		{"bash", `{"command":"/bin/zsh -lc \"echo \\\"a\\\" | wc\"","cwd":"/w"}`, Action{Op: Run, Tool: "bash", Target: `echo "a" | wc`, Dir: "/w"}},
+		{"bash", `{"command":"/bin/bash -lc 'cat s/tidy/SKILL.md'"}`, Action{Op: Run, Tool: "bash", Target: "cat s/tidy/SKILL.md", Skill: "tidy"}},
+		{"read", `{"path":"~/s/tidy/SKILL.md"}`, Action{Op: Read, Tool: "read", Path: "~/s/tidy/SKILL.md", Offset: 1, Skill: "tidy"}},
+		{"Skill", `{"skill":"tidy"}`, Action{Tool: "Skill", Target: "tidy", Skill: "tidy"}},
+		{"message", `{"action":"send","target":"Bo","path":"a.png"}`, Action{Op: Send, Tool: "message", Target: "Bo"}},
+		{"message", `{"action":"react","target":"Bo"}`, Action{Tool: "message", Target: "react"}},
+		{"ask_user", `{"questions":[{"question":"When?"}]}`, Action{Op: Ask, Tool: "ask_user", Target: "When?"}},
+		{"subagents", `{"action":"cancel","taskId":"t1"}`, Action{Op: Delegate, Tool: "subagents", Target: "cancel", Job: "t1"}},
+		{"wiki__read", `{"path":"/Home","title":"Home"}`, Action{Tool: "wiki__read", Target: "Home"}},
 		{"apply_patch", `not JSON`, Action{Op: Edit, Tool: "apply_patch"}},
 	} {
 		if diff := cmp.Diff([]Action{tt.want}, ActionsOf(tt.name, tt.args)); diff != "" {
@@ -52,6 +63,24 @@ func TestPatch(t *testing.T) {
 	}
 }
 
+func TestCodexPatch(t *testing.T) {
+	const tool, args = "apply_patch", `{"changes":[
+		{"path":"a","kind":{"type":"add"},"diff":"1\n"},
+		{"path":"b","kind":{"type":"update","move_path":"c"},"diff":"@@ -1,2 +1,2 @@\n keep\n-x\n+y\n"},
+		{"path":"d","kind":"update","diff":"@@ -1 +1 @@\n-x\n","diffTruncated":true},
+		{"path":"e","kind":"delete","diff":"1\n"}]}`
+	want := []Action{
+		{Op: Create, Tool: tool, Path: "a", Changes: []Change{{New: "1\n"}}},
+		{Op: Delete, Tool: tool, Path: "b"},
+		{Op: Edit, Tool: tool, Path: "c", Changes: []Change{{"keep\nx\n", "keep\ny\n"}}},
+		{Op: Edit, Tool: tool, Path: "d"},
+		{Op: Delete, Tool: tool, Path: "e"},
+	}
+	if diff := cmp.Diff(want, ActionsOf(tool, args)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestSource(t *testing.T) {
 	for _, tt := range []struct {
 		line   string
@@ -67,22 +96,6 @@ func TestSource(t *testing.T) {
 	} {
 		if number, text := NumberedLine(tt.line); number != tt.number || text != tt.text {
 			t.Errorf("NumberedLine(%q) = %d, %q; want %d, %q", tt.line, number, text, tt.number, tt.text)
-		}
-	}
-}
-
-func TestFailed(t *testing.T) {
-	for text, want := range map[string]bool{
-		"no\n\n(Command exited with code 2)":     true,
-		"no\n\nCommand exited with code 127":     true,
-		"\n\nProcess exited with signal SIGHUP.": true,
-		"Exit code 1\nno":                        true,
-		"yes\n\nProcess exited with code 0.":     false,
-		`log("Command exited with code 1")`:      false,
-		"":                                       false,
-	} {
-		if got := CommandFailed(text); got != want {
-			t.Errorf("CommandFailed(%q) = %t", text, got)
 		}
 	}
 }

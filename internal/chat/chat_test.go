@@ -46,6 +46,7 @@ func TestOriginAndText(t *testing.T) {
 		{assistant + `"HEARTBEAT_OK"`, Noise, "HEARTBEAT_OK"},
 		{assistant + `"The disk is full."`, Model, "The disk is full."},
 		{assistant + `[],"stopReason":"error"`, Noise, ""},
+		{`"role":"toolResult","content":[{"type":"toolResult","content":"ok","text":"ok"}]`, Tool, "ok"}, // as Codex has it
 		{`"role":"toolResult","content":" \ud800\u0041\r\n"`, Tool, " \uFFFDA\r\n"},
 	} {
 		m, err := Parse("", "{"+c.fields+"}")

@@ -1,7 +1,9 @@
 package chat
 
 import (
+	"cmp"
 	"regexp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -14,10 +16,13 @@ import (
 //	  "toolCallId": "...", "toolName": "read", "input": {"path": "a.go"},
 //	  "result": {"content": [{"type": "text", "text": "package a"}]}, "isError": false}}
 //
-// The host puts a remark in place of an input over 8 KiB or a result over 32 KiB.
+// The host cuts the result's text at 8,000 characters, though the details of a read
+// or a command hold all of it. It puts a remark in place of an input over 8 KiB or a
+// result over 32 KiB.
 const (
 	nestedCall    = "openclaw.nested-tool.v1"
 	omittedResult = "[Nested tool output omitted: exceeds display limit]"
+	cutResult     = "…(truncated)…"
 )
 
 // written finds the file in the result of the host's write and edit tools.
@@ -31,6 +36,8 @@ func (m *Message) readNestedCall(details fields) {
 	m.CallID, m.Tool, m.Failed = details.text("toolCallId"), details.text("toolName"), details["isError"].Bool()
 	if m.Text == omittedResult {
 		m.Text = ""
+	} else if whole := outputOf(result.Get("details")); whole != "" && strings.HasSuffix(m.Text, cutResult) {
+		m.Text = whole
 	}
 	call := Call{ID: m.CallID, Name: m.Tool, Args: "{}"}
 	if input := details["input"]; input.IsObject() {
@@ -39,4 +46,37 @@ func (m *Message) readNestedCall(details fields) {
 		call.Args = `{"path":` + string(gjson.AppendJSONString(nil, match[1]+match[2])) + "}"
 	}
 	m.Calls = []Call{call}
+}
+
+// outputOf returns the text in the object that a command or a read gives to a script, or "".
+func outputOf(value gjson.Result) string {
+	if !value.IsObject() {
+		return ""
+	}
+	f := fieldsOf(value)
+	if f["kind"].Exists() {
+		return f.text("content")
+	}
+	return f.text("aggregated")
+}
+
+// isScriptResult reports whether "exec" answered for a script rather than for a command.
+func isScriptResult(body fields) bool { return body["status"].Exists() && body["telemetry"].Exists() }
+
+// scriptOutput returns what a script printed, returned or threw, as plain text.
+// The host sends that as one line of JSON, behind some 200 characters of counters.
+func scriptOutput(body fields) string {
+	var parts []string
+	add := func(value gjson.Result) {
+		if value.Type != gjson.Null {
+			parts = append(parts, cmp.Or(textOf(value), outputOf(value), value.Raw))
+		}
+	}
+	for _, item := range body["output"].Array() {
+		add(item.Get("text"))
+		add(item.Get("value"))
+	}
+	add(body["value"])
+	add(body["error"])
+	return strings.Join(parts, "\n")
 }

@@ -24,7 +24,7 @@ var polls = []string{
 
 // How notices begin: the host's, then those that Claude Code writes in the user's role.
 var notices = []string{
-	"[OpenClaw ", "[Inter-session message]", "[cron:", "[Subagent Context]", taskReport,
+	"[OpenClaw ", "[Inter-session message]", "[cron:", "[Subagent Context]", taskReport, plainTaskReport,
 	"OpenClaw runtime context", "A new session was started via /new or /reset",
 	"Base directory for this skill: ", "This session is being continued from a previous conversation",
 }

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"net/http"
 	"regexp"
 	"strings"
 
@@ -57,7 +58,7 @@ func (m *Message) state() (outcome Outcome, job string) {
 		return taskOutcome(result), element(result, "task_id")
 	case name == "killshell", name == "taskstop":
 		return Stopped, ""
-	case op == Code, op == Run && body["status"].Exists() && body["replaySafe"].Exists():
+	case op == Code, op == Run && isScriptResult(body):
 		return bodyOutcome(body), body.first("runId")
 	case op == Run:
 		if job := backgroundJob(result); job != "" {
@@ -108,7 +109,7 @@ func bodyOutcome(body fields) Outcome {
 		}
 		return Unclear
 	case "", "ok", "completed", "answered", "sent":
-		if body.first("error") == "" {
+		if body.first("error") == "" && body["status"].Num < http.StatusBadRequest {
 			return Succeeded
 		}
 	}
@@ -151,7 +152,8 @@ func commandOutcome(result string) Outcome {
 			return Failed
 		}
 	}
-	if len(result) >= cutAt || strings.Contains(endOf(result), " truncated") || strings.Contains(startOf(result), "Approval required") {
+	if len(result) >= cutAt || strings.Contains(endOf(result), "more characters truncated") || strings.HasSuffix(result, cutResult) ||
+		strings.Contains(startOf(result), "Approval required") {
 		return Unclear
 	}
 	return Succeeded
@@ -160,7 +162,7 @@ func commandOutcome(result string) Outcome {
 // pollOutcome reads an answer of the host's "process" tool. A log or a list says
 // nothing of how the command is doing.
 func pollOutcome(result string) Outcome {
-	result = strings.TrimSpace(result)
+	result = strings.TrimRight(result, " \r\n")
 	last := result[strings.LastIndexByte(result, '\n')+1:]
 	switch {
 	case last == "Process exited with code 0.":

@@ -27,12 +27,8 @@ func NumberedLine(line string) (number int, text string) {
 	return number, text
 }
 
-// CommandFailed reports whether a command's output says that it ended badly. OpenClaw
-// sets no error flag for a non-zero exit, but appends "(Command exited with
-// code 1)", perhaps followed by advice.
-func CommandFailed(text string) bool {
-	return commandOutcome(text) == Failed
-}
+// CommandFailed reports whether a command's output says that it ended badly.
+func CommandFailed(text string) bool { return commandOutcome(text) == Failed }
 
 var (
 	// failureStart matches a line from its first word on.

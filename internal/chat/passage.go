@@ -130,6 +130,12 @@ func (m *Message) resultPassages() []Passage {
 			}
 		}
 	}
+	// A result that was shrunk or cut is no longer JSON, and stays as it is.
+	if op == Run || op == Code {
+		if body := objectIn(m.Text); isScriptResult(body) && valid(m.Text) {
+			return []Passage{{Text: scriptOutput(body), Origin: Tool}}
+		}
+	}
 	return []Passage{{Text: m.Text, Origin: Tool}}
 }
 

@@ -57,9 +57,11 @@ type splitter struct {
 // splitRelayed cuts a message into the sender's words and those that it passes on.
 func splitRelayed(text string, sender Origin) []Passage {
 	s := splitter{rest: text, start: text, origin: sender}
-	for s.rest != "" {
-		line, after, _ := strings.Cut(s.rest, "\n")
-		if !s.readMarker(strings.TrimSpace(line), after) {
+	for after := text; s.rest != ""; {
+		if len(s.rest) <= len(after) { // else a marker ended inside the line, whose end we know
+			_, after, _ = strings.Cut(s.rest, "\n")
+		}
+		if line := s.rest[:len(s.rest)-len(after)]; !s.readMarker(strings.TrimSpace(line), after) {
 			s.rest = after
 		}
 	}
@@ -123,9 +125,8 @@ func (s *splitter) readHeading(line, after string) bool {
 		words := gjson.Parse(quoted)
 		_, after, _ = strings.Cut(s.rest, words.Raw)
 		s.insert(Passage{textOf(words), s.origin, s.voiceVia()}, after)
-	} else if strings.HasPrefix(line, "[Reply chain") || strings.HasPrefix(line, "[Replying to ") || strings.HasPrefix(line, "[Quoting ") {
-		body, after, _ := strings.Cut(after, "\n[/"+line[1:len("[Reply")]) // "[/Reply chain]", "[/Replying]" or "[/Quoting]"
-		_, after, _ = strings.Cut(after, "]")
+	} else if line == "[Reply chain - nearest first]" {
+		body, after, _ := strings.Cut(after, "\n[/Reply chain]")
 		s.insert(Passage{body, Relayed, viaQuote}, after)
 	} else {
 		return false

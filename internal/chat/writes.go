@@ -17,7 +17,7 @@ type Writes struct {
 	names []string // the last elements of paths, or patterns for them
 }
 
-// MayRewrite reports whether the action is a command that may have changed a file.
+// MayRewrite reports whether the action may have changed a file that is not its Path.
 // It parses the command, so keep [Action.Writes] to ask about many files.
 func (a Action) MayRewrite(path string) bool { return a.Writes().Include(path) }
 
@@ -37,9 +37,11 @@ func (w Writes) Include(file string) bool {
 	return false
 }
 
-// Writes returns the files that the action may have changed, if it is a command.
+// Writes returns the files that the action may have changed without naming them in Path.
 func (a Action) Writes() (w Writes) {
 	switch {
+	case a.Op == Create, a.Op == Edit:
+		w.any = a.Path == "" // the host leaves out the arguments of a long nested call
 	case a.Op != Run:
 	case a.Job != "" || plainName(a.Tool) == "process":
 		// Typing into a running command can do anything. Watching or ending it cannot.
@@ -97,7 +99,7 @@ const (
 	// checkers build, test or lint. They change source files only when an option asks for it.
 	checkers = `pytest jest vitest mocha tsc tsgo mypy pyright flake8 pylint eslint shellcheck staticcheck rspec phpunit ctest`
 	// launchers run the program that follows their options.
-	launchers = `time timeout nice nohup env sudo command xargs npx bunx`
+	launchers = `time timeout nice nohup env command xargs npx bunx`
 	// taskRunners run the project's own tasks, of which the checkTasks are taken to be harmless.
 	taskRunners = `make just task mise npm pnpm yarn bun deno go cargo mix dotnet mvn mvnw gradle gradlew swift`
 	checkTasks  = `test tests build compile check typecheck vet lint clippy bench list ls doc version env`
@@ -118,6 +120,7 @@ func (w *Writes) addCommand(words []string) {
 	switch program, args := path.Base(words[0]), words[1:]; {
 	case oneOf(program, launchers):
 		if start := slices.IndexFunc(args, isOperand); start >= 0 {
+			// xargs adds files that we cannot see.
 			w.any = w.any || program == "xargs" && !leavesFilesAlone(args[start], args[start+1:])
 			w.addCommand(args[start:])
 		}
