@@ -198,7 +198,7 @@ func delegationOutcome(name, result string, body fields) (outcome Outcome, job s
 		return Running, cmp.Or(body.first("childSessionKey"), body.first("runId"))
 	case outcome == Failed, name == "task", name == "agent":
 		return outcome, ""
-	case body["cancelled"].Bool(): //nolint:misspell // the host's spelling
+	case body["cancelled"].Bool():
 		return Stopped, ""
 	}
 	return Unclear, "" // that a message or a question reached an agent says nothing of its work

@@ -10,12 +10,12 @@ import (
 )
 
 // fromUser returns the message that the host stores for a prompt.
-func fromUser(t testing.TB, prompt string) Message {
-	t.Helper()
+func fromUser(tb testing.TB, prompt string) Message {
+	tb.Helper()
 	source, _ := json.Marshal(map[string]string{"role": "user", "content": prompt})
 	m, err := Parse("", string(source))
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return m
 }

@@ -61,7 +61,7 @@ func statusOf(name string, otherwise Status) Status {
 		return InProgress
 	case "completed":
 		return Done
-	case "deleted", "cancelled": //nolint:misspell // the tools' own spelling
+	case "deleted", "cancelled":
 		return Dropped
 	}
 	return otherwise

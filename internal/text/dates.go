@@ -4,130 +4,165 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// This file finds the times that a prompt speaks of, in English, Spanish,
-// German, Chinese, Japanese and Korean.
+// This file finds the times that a text speaks of, in English, Spanish, German,
+// Chinese, Japanese and Korean. It takes three steps:
 //
-// [Dates] gives each word a one-letter class and matches one grammar against
-// the letters: "three weeks ago" reads "cwA". What is ambiguous lies in the past.
+//  1. Each word gets a class and a value (dates_words.go). "three weeks ago"
+//     becomes numberWord 3, weekUnit, agoAfter.
+//  2. The classes are matched against the patterns of a list of rules (dates_rules.go).
+//  3. The rule that matched works out the period from the values.
+//
+// A class is one letter, so a text's classes form a string and the patterns one regular expression.
 
 // A Period is the time from From up to, but without, To.
 type Period struct{ From, To time.Time }
 
-var grammar = regexp.MustCompile(strings.NewReplacer("YEAR", `(?:yz?|[Ll]z)`, " ", "").Replace(
-	`x(?:[WME]|Fw) | Pyx | dbD | [nc]EA | [Ll]?E | L?FwL? | LN | NL | [fL]wP?[Mm]YEAR? | YEAR?K(?:fw|n|cd)? | [nc][dwtz]A | B[nc][dwtz] | L[nc][dwt]` +
-		`| P?(?:[no]\.?M|M[no])YEAR? | P?(?:[no]m|mn)(?:y|\.) | P?moy? | P?[Mm]YEAR | [PL]M | [PL]m\.` +
-		`| YEAR S | S YEAR | [Ll]w?W | [Ll][Swtz] | [WSwtz]L | Py | yz | W | D`))
-
-// Dates returns the times that text names, in order and in now's location.
-// Weeks start on Monday, and seasons are the northern ones.
-func Dates(text string, now time.Time) []Period {
-	words := lex(text)
-	classes := make([]byte, len(words))
-	for i, w := range words {
-		classes[i] = w.class
+// Dates returns the times that text names, in order and in now's location. What is
+// ambiguous lies in the past. Weeks start on Monday, and seasons are the northern ones.
+func Dates(text string, now time.Time) (periods []Period) {
+	for _, m := range findDates(dateWords(text), now) {
+		periods = append(periods, m.Period)
 	}
-	if !bytes.ContainsAny(classes, "yMmKWSDENdwtz") {
+	return periods
+}
+
+// A dateMatch is a period, and the words [start, end) that name it.
+type dateMatch struct {
+	Period
+	start, end int
+}
+
+// dateGrammar has one group for each of dateRules.
+var dateGrammar = func() *regexp.Regexp {
+	var groups []string
+	for _, rule := range dateRules {
+		groups = append(groups, "("+string(rule.pattern)+")")
+	}
+	return regexp.MustCompile(strings.Join(groups, "|"))
+}()
+
+// timeWords are the classes of which every rule needs one. Most texts have none.
+const timeWords = yearNumber + monthName + maybeMay + monthNumber + weekdayName + seasonName + relativeDay +
+	weekendWord + partOfDay + dayUnit + weekUnit + monthUnit + yearUnit
+
+func findDates(words []dateWord, now time.Time) (found []dateMatch) {
+	classes := make([]byte, len(words))
+	for i, word := range words {
+		classes[i] = word.class[0]
+	}
+	if !bytes.ContainsAny(classes, string(timeWords)) {
 		return nil
 	}
-	var found []Period
-	for _, at := range grammar.FindAllIndex(classes, -1) {
-		p := phrase{}
-		for _, w := range words[at[0]:at[1]] {
-			p[w.class] = w.value
-		}
-		r := p.resolve(now)
-		if p.has("x") || !r.From.Before(r.To) {
+	is := func(i int, class pattern) bool { return i >= 0 && i < len(words) && words[i].class == class }
+	for _, groups := range dateGrammar.FindAllSubmatchIndex(classes, -1) {
+		m := dateMatch{start: groups[0], end: groups[1]}
+		rule := dateRules[slices.Index(groups[2:], m.start)/2]
+		p := phrase{words[m.start:m.end], wallClockIn(time.UTC, now)}
+		if m.Period = rule.period(p); !m.From.Before(m.To) {
 			continue
 		}
-		since := slices.Contains(words[max(at[0]-1, 0):at[1]], token{'P', 1}) || at[1] < len(words) && classes[at[1]] == 'U'
-		if since && r.To.Before(now) {
-			r.To = phrase{'D': 0}.resolve(now).To
+		if since := is(m.start-1, sinceBefore) || p.has(sinceBefore) || is(m.end, sinceAfter); since && m.To.Before(p.now) {
+			m.To = p.days(0, 1).To
 		}
-		found = append(found, r)
+		m.Period = Period{wallClockIn(now.Location(), m.From), wallClockIn(now.Location(), m.To)}
+		found = append(found, m)
 	}
 	return found
 }
 
-// A phrase holds the value of each class in one match.
-type phrase map[byte]int
-
-func (p phrase) has(classes string) bool {
-	return strings.ContainsFunc(classes, func(c rune) bool { _, ok := p[byte(c)]; return ok })
+// wallClockIn returns the time at which the zone's clocks show what t's do. The
+// rules reckon in UTC, where every day has a midnight and 24 hours.
+func wallClockIn(zone *time.Location, t time.Time) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
 }
 
-// resolve returns an empty range for a date that does not exist.
-func (p phrase) resolve(now time.Time) Period {
-	year, month, day := now.Date()
-	date := func(y int, m time.Month, d int) time.Time { return time.Date(y, m, d, 0, 0, 0, 0, now.Location()) }
-	days := func(from, n int) Period { return Period{date(year, month, from), date(year, month, from+n)} }
-	months := func(from time.Month, n time.Month) Period { return Period{date(year, from, 1), date(year, from+n, 1)} }
-	n, shift := p['n']+p['c']+p['o'], p['L']+p['l']
-	weekday := (int(now.Weekday()) + 6) % 7
-	if p.has("AB") {
-		shift = -n
+// Instant reads all of s as one time, as a person gives it in an option such as
+// --since, and reports whether it could. It takes
+//
+//   - a date with a time of day: "2026-03-02 14:30", or RFC 3339;
+//   - a while ago: "90m", "1h30m", "3d", "2w", "2 hours ago", "now";
+//   - whatever [Dates] finds, and a month or a year alone.
+//
+// The first two name a moment, so From equals To. Where s names no zone, now's applies.
+func Instant(s string, now time.Time) (Period, bool) {
+	s = strings.Join(strings.Fields(s), " ")
+	if clockTime.MatchString(s) {
+		t, ok := timestamp(s, now.Location())
+		return Period{t, t}, ok
 	}
-	if p.has("y") {
-		year = p['y']
-	} else if p.has("z") {
-		year += shift
+	if d, ok := whileAgo(strings.ToLower(s)); ok {
+		return Period{now.Add(-d), now.Add(-d)}, true
 	}
-	switch {
-	case p.has("MmK"):
-		named := time.Month(p['M'] + p['m'] + p['K'])
-		if !p.has("yz") && (date(year, named, max(n, 1)).After(now) || shift < 0 && named == month) {
-			year--
-		}
-		month = named
-		switch {
-		case date(year, month, max(n, 1)).Month() != month:
-			return Period{}
-		case p.has("f"):
-			return days(7*p['f']-6, 7)
-		case p.has("w"):
-			month++
-			return days(-6, 7)
-		case n > 0:
-			return days(n, 1)
-		}
-		return months(month, 1)
-	case p.has("S"):
-		start := time.Month(3 * p['S'])
-		for !p.has("yz") && shift < 0 && months(start, 3).To.After(now) || p['S'] == 4 && month < 3 && year == now.Year() {
-			year--
-		}
-		return months(start, 3)
-	case p.has("EF"):
-		if weekday < 5 { // this week's is still to come
-			shift = min(shift, -1)
-		}
-		return days(day-weekday+7*shift+5, 2)
-	case p.has("N"):
-		return days(day+shift, 1)
-	case p.has("b"):
-		return days(day+p['D']-1, 1)
-	case p.has("W") && (p.has("lw") || p.has("L") && shift == 0):
-		return days(day-weekday+7*shift+p['W'], 1)
-	case p.has("W"):
-		return days(day-(weekday-p['W']+6)%7-1, 1)
-	case p.has("L") && n > 0: // "the last three days"
-		if p.has("w") {
-			n *= 7
-		} else if p.has("t") {
-			n *= 31
-		}
-		return days(day-n, n+1)
-	case p.has("Dd"):
-		return days(day+p['D']+shift, 1)
-	case p.has("w") && p.has("AB"):
-		return days(day+7*shift-3, 7)
-	case p.has("w"):
-		return days(day-weekday+7*shift, 7)
-	case p.has("t"):
-		return months(month+time.Month(shift), 1)
+	if period, ok := wholeDate(s, now); ok {
+		return period, true
 	}
-	return months(time.January, 12)
+	return wholeDate("in "+s, now) // "March" and "2022" are times only after such a word
+}
+
+// wholeDate returns the period that s names, if s says nothing else.
+func wholeDate(s string, now time.Time) (Period, bool) {
+	words := dateWords(s)
+	found := findDates(words, now)
+	if len(found) != 1 {
+		return Period{}, false
+	}
+	for _, word := range slices.Concat(words[:found[0].start], words[found[0].end:]) {
+		if !word.isAny(inWord + sinceBefore + sinceAfter + punctuation + dateEdge + dayUnit) { // "日" ends "4月7日"
+			return Period{}, false
+		}
+	}
+	return found[0].Period, true
+}
+
+// clockTime matches the start of an ISO date that goes on with a time of day.
+var clockTime = regexp.MustCompile(`^\d{4}[-/]\d\d?[-/]\d\d?[Tt ]`)
+
+func timestamp(s string, zone *time.Location) (time.Time, bool) {
+	s = strings.ReplaceAll(strings.Replace(strings.ToUpper(s), " ", "T", 1), " ", "")
+	for _, clock := range []string{"15:04:05", "15:04"} {
+		for _, offset := range []string{"", "Z07:00", "Z0700"} {
+			if t, err := time.ParseInLocation("2006-01-02T"+clock+offset, s, zone); err == nil {
+				return t.In(zone), true
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
+var (
+	// amountAndUnit matches "3d" and "two hours". Four digits of weeks still fit a Duration.
+	amountAndUnit = regexp.MustCompile(`^(?:(\d{1,4}) ?|([a-z]+) )([a-z]+)$`)
+	// The units leave out "days" and "weeks", with which "ago" means a whole day or week.
+	durationUnits = map[string]time.Duration{
+		"s": time.Second, "sec": time.Second, "secs": time.Second, "second": time.Second, "seconds": time.Second,
+		"m": time.Minute, "min": time.Minute, "mins": time.Minute, "minute": time.Minute, "minutes": time.Minute,
+		"h": time.Hour, "hr": time.Hour, "hrs": time.Hour, "hour": time.Hour, "hours": time.Hour,
+		"d": 24 * time.Hour, "w": 7 * 24 * time.Hour,
+	}
+)
+
+// whileAgo returns how long before now the lower-case words in s lie.
+func whileAgo(s string) (time.Duration, bool) {
+	if s == "now" {
+		return 0, true
+	}
+	s = strings.TrimSuffix(s, " ago")
+	if d, err := time.ParseDuration(s); err == nil {
+		return d, d > 0
+	}
+	match := amountAndUnit.FindStringSubmatch(s)
+	if match == nil {
+		return 0, false
+	}
+	amount, _ := strconv.Atoi(match[1])
+	if word := dateLexicon[match[2]]; word.class == numberWord {
+		amount = word.value
+	}
+	d := time.Duration(amount) * durationUnits[match[3]]
+	return d, d > 0
 }

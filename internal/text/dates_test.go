@@ -37,6 +37,49 @@ func TestDates(t *testing.T) {
 	}
 }
 
+func TestEachRuleMatchesItsExample(t *testing.T) {
+	for i, rule := range dateRules {
+		var classes pattern
+		for _, word := range dateWords(rule.example) {
+			classes += word.class
+		}
+		if groups := dateGrammar.FindStringSubmatch(string(classes)); groups == nil || groups[i+1] == "" {
+			t.Errorf("%q is not matched by its own rule", rule.example)
+		}
+	}
+}
+
+func TestInstant(t *testing.T) {
+	now := time.Date(2024, 4, 10, 9, 0, 0, 0, time.FixedZone("", 2*60*60))
+	for want, texts := range map[string][]string{
+		"04-10 07:00":             {"2h", "120m", "2 hours ago", " Two  Hours ago ", "2024-04-10 07:00", "2024-04-10T05:00:00Z", "2024-04-10 06:00 +0100"},
+		"04-10 07:30":             {"90m", "1h30m", "1.5h", "90 minutes ago", "90 min"},
+		"04-10 08:00":             {"an hour ago"},
+		"04-10 09:00":             {"now"},
+		"04-07 09:00":             {"3d", "3d ago"},
+		"03-27 09:00":             {"2w"},
+		"04-07 00:00 04-08 00:00": {"3 days ago", "2024-04-07", "7.4.2024", "last Sunday", "on April 7th.", "2024年4月7日"},
+		"03-01 00:00 04-01 00:00": {"March", "last month"},
+		"04-09 00:00 04-11 00:00": {"since yesterday"},
+		"": {
+			"", "0", "5", "-2h", "2x", "99999999w", "soon", "next Monday", "in 2 hours", "2024-02-30", "2024-04-10T25:00", "2024-04-10 noon",
+			"yesterday 14:30", "not yesterday", "Monday Tuesday", "last night at ten", "2024-04-00",
+		},
+	} {
+		for _, text := range texts {
+			got := ""
+			if p, ok := Instant(text, now); ok {
+				if got = p.From.Format("01-02 15:04"); !p.To.Equal(p.From) {
+					got += p.To.Format(" 01-02 15:04")
+				}
+			}
+			if got != want {
+				t.Errorf("Instant(%q) = %q, want %q", text, got, want)
+			}
+		}
+	}
+}
+
 func BenchmarkDates(b *testing.B) {
 	for b.Loop() {
 		Dates("Please fix the failing test in the session store and run the linter.", time.Time{})
