@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -46,6 +47,22 @@ func (m *Message) readNestedCall(details fields) {
 		call.Args = `{"path":` + string(gjson.AppendJSONString(nil, match[1]+match[2])) + "}"
 	}
 	m.Calls = []Call{call}
+}
+
+// IsNested reports whether the message is a nested call with its result.
+func (m *Message) IsNested() bool { return m.Role == Other && len(m.Calls) > 0 }
+
+// MuteIfRepeated makes Noise of a nested call that says nothing new, given the
+// assistant's last message before it. The host also records a call through tool
+// search as a nested one, although the transcript has that call and its result.
+func (m *Message) MuteIfRepeated(caller Message) {
+	isSame := func(call Call) bool {
+		tool, _ := unwrapCall(call.Name, call.Args)
+		return call.Name == toolSearch && tool == m.Tool
+	}
+	if m.IsNested() && slices.ContainsFunc(caller.Calls, isSame) {
+		m.Origin, m.Calls = Noise, nil
+	}
 }
 
 // outputOf returns the text in the object that a command or a read gives to a script, or "".

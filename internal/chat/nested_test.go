@@ -58,3 +58,15 @@ func TestAScriptSaysWhatItPrintedAndReturned(t *testing.T) {
 		checkPassages(t, resultOf("exec", head+rest), []Passage{{want, Tool, ""}})
 	}
 }
+
+func TestACallThroughToolSearchCountsOnce(t *testing.T) {
+	for caller, want := range map[Call]Origin{
+		{Name: "tool_call", Args: `{"id":"openclaw:core:message","args":{"message":"Hi."}}`}: Noise,
+		{Name: "exec", Args: `{"code":"await message({message: 'Hi.'})"}`}:                   Tool,
+	} {
+		m := parseNested(t, "message", `{"message":"Hi."}`, "ok")
+		if m.MuteIfRepeated(Message{Calls: []Call{caller}}); m.Origin != want || m.IsNested() != (want == Tool) {
+			t.Errorf("after %s the nested call is %+v", caller.Name, m)
+		}
+	}
+}

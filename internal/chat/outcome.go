@@ -50,7 +50,7 @@ func (m *Message) state() (outcome Outcome, job string) {
 	switch {
 	case body["status"].Str == "error" && body["tool"].Exists(): // how the host reports a tool that threw
 		return Failed, ""
-	case result == "" && len(m.Calls) > 0: // a nested call whose result the host left out
+	case result == "" && m.IsNested(): // the host left the result out
 		return Unclear, ""
 	case name == "process":
 		return pollOutcome(result), ""
