@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"compressor/internal/engine"
 	"compressor/internal/settings"
 )
 
@@ -47,7 +46,7 @@ func Run(ctx context.Context, binary string) Result {
 	findings = append(findings, checkSettings(cfg, err), checkSidecar(ctx, binary))
 	if err == nil { // Without settings, the state folder is unknown.
 		findings = append(findings, checkFolder(cfg.StateDir), checkModel(cfg.Model))
-		findings = append(findings, checkStores(engine.Inspect(ctx, cfg))...)
+		findings = append(findings, checkStores(inspect(ctx, cfg))...)
 		findings = append(findings, checkGateway(cfg.StateDir, time.Now())...)
 	}
 	faulty := slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Fault })

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"compressor"
-	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
 // expect checks that the report has the line, and that all but OK has a remedy.
@@ -99,12 +99,12 @@ func TestGateway(t *testing.T) {
 }
 
 func TestStores(t *testing.T) {
-	check := func(store engine.Health) []Finding { return checkStores([]engine.Health{store}, nil) }
-	expect(t, check(engine.Health{Agent: "main", Sessions: 2, Bytes: 1_500_000}), OK, "store", "main: intact; sessions: 2, size: 1.5 MB")
-	expect(t, check(engine.Health{Damage: errors.New("page 7 is torn")}), Fault, "store", "page 7 is torn")
-	expect(t, check(engine.Health{SetAside: []string{"old.db"}}), Warning, "store", "old.db")
-	expect(t, check(engine.Health{RulesOverflow: []string{"agent:main:a"}}), Warning, "rules", "agent:main:a")
-	expect(t, checkStores(nil, os.ErrPermission), Fault, "store", "permission denied")
+	check := func(h store.Health) []Finding { return checkStores(stores{health: []store.Health{h}}, nil) }
+	expect(t, check(store.Health{Agent: "main", Sessions: 2, Bytes: 1_500_000}), OK, "store", "main: intact; sessions: 2, size: 1.5 MB")
+	expect(t, check(store.Health{Damage: errors.New("page 7 is torn")}), Fault, "store", "page 7 is torn")
+	expect(t, check(store.Health{SetAside: []string{"old.db"}}), Fault, "store", "old.db")
+	expect(t, checkStores(stores{rulesOverflow: []string{"agent:main:a"}}, nil), Warning, "rules", "agent:main:a")
+	expect(t, checkStores(stores{}, os.ErrPermission), Fault, "store", "permission denied")
 }
 
 func TestFolder(t *testing.T) {

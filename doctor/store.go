@@ -1,41 +1,73 @@
 package doctor
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"strings"
 
 	"compressor/internal/engine"
+	"compressor/internal/report"
+	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
-// checkStores reports on each agent's store.
-func checkStores(stores []engine.Health, err error) []Finding {
-	if err != nil {
-		return []Finding{{"store", Fault, err.Error(), "Check that the state folder and its files are yours to read."}}
+// stores is what the agents' files say of themselves.
+type stores struct {
+	health        []store.Health
+	rulesOverflow []string // the sessions whose rules outgrow their checkpoint
+}
+
+func inspect(ctx context.Context, cfg settings.Settings) (s stores, err error) {
+	e := engine.New(cfg, slog.New(slog.DiscardHandler))
+	defer func() { err = errors.Join(err, e.Close()) }()
+	if s.health, err = e.Store.Inspect(ctx); err != nil {
+		return s, err
 	}
-	var findings []Finding
-	for _, s := range stores {
-		agent := "agent " + s.Agent + ": "
-		size := fmt.Sprintf("intact; sessions: %d, size: %.1f MB", s.Sessions, float64(s.Bytes)/1e6)
-		if s.Damage == nil {
+	// Opening a session mends it, and doctor is to report damage rather than hide it.
+	if slices.ContainsFunc(s.health, func(h store.Health) bool { return h.Damage != nil }) {
+		return s, nil
+	}
+	sessions, err := report.Sessions(ctx, e)
+	for _, session := range sessions {
+		if session.RulesLeftOut > 0 && session.Current {
+			s.rulesOverflow = append(s.rulesOverflow, cmp.Or(session.Key, session.ID))
+		}
+	}
+	return s, err
+}
+
+// checkStores reports on each agent's store.
+func checkStores(s stores, err error) (findings []Finding) {
+	if err != nil {
+		findings = append(findings, Finding{"store", Fault, err.Error(), "Check that the state folder and its files are yours to read and write."})
+	}
+	for _, h := range s.health {
+		agent := "agent " + h.Agent + ": "
+		if h.Damage != nil {
+			findings = append(findings, Finding{
+				"store", Fault, agent + h.Damage.Error(),
+				"If a newer compressor wrote it, upgrade. A damaged file is set aside at its next use, and all of it that can be read is kept.",
+			})
+		}
+		if len(h.SetAside) > 0 {
+			findings = append(findings, Finding{
+				"store", Fault, agent + "damaged files were set aside, so pins, originals or bills may be lost: " + strings.Join(h.SetAside, ", "),
+				`Messages are read again from OpenClaw. Check the disk, and each session's pins with "openclaw compressor pin SESSION". Then delete those files.`,
+			})
+		} else if h.Damage == nil {
+			size := fmt.Sprintf("intact; sessions: %d, size: %.1f MB", h.Sessions, float64(h.Bytes)/1e6)
 			findings = append(findings, Finding{Check: "store", Status: OK, Detail: agent + size})
-		} else {
-			findings = append(findings, Finding{
-				"store", Fault, agent + s.Damage.Error(),
-				"If a newer compressor wrote it, upgrade. Otherwise stop the Gateway and move the agent's store out of the state folder: it is rebuilt from the host's transcripts.",
-			})
 		}
-		if len(s.SetAside) > 0 {
-			findings = append(findings, Finding{
-				"store", Warning, agent + "damaged files were set aside: " + strings.Join(s.SetAside, ", "),
-				"Check the disk, and delete those files once you miss nothing.",
-			})
-		}
-		if len(s.RulesOverflow) > 0 {
-			findings = append(findings, Finding{
-				"rules", Warning, agent + "not every rule fits in " + strings.Join(s.RulesOverflow, ", "),
-				"Tell the agent there which rules no longer hold, or move lasting ones to AGENTS.md.",
-			})
-		}
+	}
+	if len(s.rulesOverflow) > 0 {
+		findings = append(findings, Finding{
+			"rules", Warning, "not every rule fits in " + strings.Join(s.rulesOverflow, ", "),
+			`Take out those that no longer hold with "openclaw compressor unpin", or move lasting ones to AGENTS.md.`,
+		})
 	}
 	return findings
 }

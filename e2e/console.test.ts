@@ -90,7 +90,7 @@ describe("the console", () => {
 
   test("a pin reaches the first request of an empty session, and an unpin the next", async () => {
     const session = "agent:main:fresh";
-    const pinned = /Rule: \\"Answer in German\.\\"/;
+    const pinned = /Pinned: \\"Answer in German\.\\"/;
     assert.match(await command(session, "pin Answer in German."), /^Pinned/);
     const first = await next(session);
     assert.match(first, pinned);
@@ -110,7 +110,7 @@ describe("the console", () => {
     const why = await command(SESSION, "why");
     assert.ok(why.includes(RULE), why);
     assert.match(await command(SESSION, "pin Round timings to whole seconds."), /^Pinned/);
-    assert.match(await next(SESSION), /Rule: \\"Round timings to whole seconds\.\\"/);
+    assert.match(await next(SESSION), /(Rule|Pinned): \\"Round timings to whole seconds\.\\"/);
   });
 
   test("markup in a message stays text, and a line of the pack opens its source", async () => {

@@ -8,8 +8,8 @@
 //	turns  login login login | invoices invoices | login
 //	rows   [0, 6)              [6, 10)             [10, 12)
 //
-// Vectors are hashed bags of terms, which need no model. The same turns always
-// give the same matrix, so it is derived when a session loads and never stored.
+// Start with [Episodes]. The same turns always give the same matrix, so it is
+// derived when it is asked for and never stored.
 package gist
 
 import (
@@ -19,6 +19,7 @@ import (
 
 	"github.com/viterin/vek/vek32"
 
+	"compressor/graph"
 	"compressor/internal/text"
 )
 
@@ -61,6 +62,9 @@ type Row struct {
 	From, To  int
 	Pause     bool // the session had rested before From
 	Protected bool // it holds something that should not blur
+
+	// Topic is what a person said in it that is most typical of it, or nil. [Episodes] sets it.
+	Topic *graph.Span
 
 	turns float32
 	cost  float32 // of pooling with the row before

@@ -1,225 +1,195 @@
-// Package graph is G_t: a session's messages, their spans, and the typed nodes
-// and edges found in them.
+// Package graph is G_t: a session's messages in SQLite, and the index that is derived from them.
 //
-// A [Graph] is one session in memory. [Analyze] prepares a message, and may run
-// on many at once; [Graph.Append] adds it and links it to what came before. A
-// [Store] keeps the graphs of one agent in SQLite. All of it can be derived
-// again from the host's transcript.
+// A [Record] is a message with its text. Memory holds no text, only the index:
+//
+//	[Message]    who wrote it, when, and its size
+//	[Span]       a stretch of it that search can find, by its terms
+//	[Statement]  a sentence or short message that a checkpoint can quote, with its worth
+//	[Step]       a tool call, joined to its result and its file
+//
+// Start with [Load], or with [Of] for a graph that lives in memory alone. Text
+// is fetched by key through [Graph.Record] and [Graph.Quote]. Those return no
+// error, so that callers can stay simple: they give empty text, and the owner of
+// the graph checks [Graph.Err] before it uses any result.
 package graph
 
 import (
-	"slices"
+	"encoding/binary"
+	"math"
 	"sort"
-	"strings"
 
 	"compressor/internal/chat"
-	"compressor/internal/extract"
-	"compressor/internal/secret"
+	"compressor/internal/parallel"
+	"compressor/internal/store/sqlite"
+	"compressor/internal/text"
 )
 
-// A Graph only grows. It is not safe for concurrent use.
+// A Graph is one conversation. It is not safe for concurrent use.
 //
-// Messages, nodes and edges refer to each other by index. The handle that
-// people and models see for Messages[i] is #i+1.
+// Its parts refer to messages by index. The handle that people and models see
+// for Messages[i] is #i+1. Callers must not change the slices.
 type Graph struct {
-	Messages []*Message
-	Nodes    []Node
-	Edges    []Edge
+	Messages   []Message
+	Spans      []Span
+	Statements []Statement
 
-	byKind map[extract.Kind][]int // nodes of each kind, oldest first
-	into   map[int][]int          // edges that point at each message, oldest first
-	steps  steps
+	firstSpan []int32               // of each message, and last the number of spans
+	postings  map[text.Term][]int32 // the spans that hold each term, in order
+	steps     steps
 
-	saved   size  // how much of the graph its store has
-	cut     bool  // the store has rows past saved that must go
-	changed []int // messages that differ from the store's
+	options      Options
+	db           *sqlite.Conn // nil in memory
+	fetched      map[int]*fetched
+	fetchedBytes int
+	err          error
 }
 
-type size struct{ messages, nodes, edges int }
-
-func (g *Graph) size() size { return size{len(g.Messages), len(g.Nodes), len(g.Edges)} }
-
-// A Message is a chat message with what was derived from it alone.
+// A Message is what the index knows of a [Record].
 type Message struct {
-	chat.Message
-	Spans []Span
+	Time int64 // Unix ms, or 0
+	// Tokens is the size of the host's copy. Thinking is its thinking blocks'
+	// part of that, and Saved what shrinking took off it.
+	Tokens, Thinking, Saved int
 
-	// Saved is the number of tokens that shrinking took off a tool result. Text
-	// is then the original, and Tokens the size of the host's copy.
-	Saved int
-
-	// Forgotten marks a message of which the user had some or all erased. The
-	// host's copy still has it, and so must never be sent.
+	Role      chat.Role
+	Origin    chat.Origin
+	Outcome   chat.Outcome // of a tool's result, or of the job that a report tells of
+	IsProse   bool         // it is a tool's result that reads like a document
+	HasCalls  bool
+	BrokeOff  bool // it is an answer that ended in an error or was aborted
 	Forgotten bool
 
-	// found holds the statements from Analyze until Append makes nodes of them.
-	found []extract.Statement
+	CallID  uint32 // a checksum of the id of the call that it answers, or 0
+	Speaker string // the sender's name, or the label that opens the text, as in "Ana: hello"
+	Model   string
+	Usage   chat.Usage
 }
 
-// A Node is a statement worth keeping: a rule, an open item, a decision and so on.
-type Node struct {
-	extract.Statement
-	Message int  // where it was said
-	Ended   bool // an edge has resolved or superseded it
+// An Extent is a stretch of one of a message's [chat.Passage]s.
+type Extent struct {
+	Message    int32
+	Start, End int32 // offsets into the passage's text
+	Passage    uint16
+	Origin     chat.Origin // of the passage
 }
 
-// EdgeKind is what a later message does to an earlier one.
-type EdgeKind uint8
+// Len returns the extent's length in bytes.
+func (e Extent) Len() int { return int(e.End - e.Start) }
 
-// Edge kinds. Their values are stored.
-const (
-	// Resolves ends an open item as done, or a rule along with its task.
-	Resolves EdgeKind = iota + 1
-	// Supersedes changes, withdraws, cancels, lifts or repeats a statement.
-	// Unless it repeats, whoever quotes the earlier words must quote the later too.
-	Supersedes
-)
-
-// NoNode marks an edge that points at a message as a whole.
-const NoNode = -1
-
-// An Edge leads from the sentence [Start, End) of message From back to message
-// To, and there to one node or to NoNode.
-type Edge struct {
-	Kind       EdgeKind
-	From, To   int
-	Start, End int
-	Node       int
-}
-
-// New returns an empty graph.
-func New() *Graph {
-	return &Graph{
-		byKind: map[extract.Kind][]int{},
-		into:   map[int][]int{},
-		steps:  steps{waiting: map[string][]int{}, byResult: map[int]int{}, byPath: map[string][]int{}},
+// Overlap returns the number of bytes that two extents share.
+func (e Extent) Overlap(other Extent) int {
+	if e.Message != other.Message || e.Passage != other.Passage {
+		return 0
 	}
+	return int(max(min(e.End, other.End)-max(e.Start, other.Start), 0))
 }
 
-// assemble makes a graph of its parts, and reports whether they fit together.
-func assemble(messages []*Message, nodes []Node, edges []Edge) (*Graph, bool) {
-	g := New()
-	for _, m := range messages {
-		g.addMessage(m)
+// Of returns the graph of some messages, which it keeps in memory with their secrets masked. It cannot be changed.
+func Of(messages []chat.Message, o Options) *Graph {
+	g, records := newGraph(o), make([]Record, len(messages))
+	parallel.For(len(messages), func(i int) {
+		records[i].Message = messages[i]
+		records[i].mask()
+	})
+	for at, r := range records {
+		g.fetched[at] = &fetched{Record: r}
 	}
-	quotes := func(message, start, end int) bool {
-		return 0 <= message && message < len(messages) && 0 <= start && start <= end && end <= len(messages[message].Text)
-	}
-	for _, n := range nodes {
-		if n.Ended = false; !quotes(n.Message, n.Start, n.End) {
-			return nil, false
+	g.add(g.analyse(records))
+	return g
+}
+
+func newGraph(o Options) *Graph {
+	return &Graph{options: o, firstSpan: []int32{0}, postings: map[text.Term][]int32{}, steps: newSteps(), fetched: map[int]*fetched{}}
+}
+
+// add appends a chunk, which must begin at the graph's end.
+func (g *Graph) add(c *chunk) {
+	base, calls := int32(len(g.Spans)), c.Steps
+	g.Spans = append(g.Spans, c.Spans...)
+	g.Statements = append(g.Statements, c.Statements...)
+	next := base
+	for _, m := range c.Messages {
+		at := len(g.Messages)
+		for int(next) < len(g.Spans) && int(g.Spans[next].Message) == at {
+			next++
 		}
-		g.addNode(n)
-	}
-	for _, e := range edges {
-		if !quotes(e.From, e.Start, e.End) || !quotes(e.To, 0, 0) || e.Node < NoNode || e.Node >= len(nodes) {
-			return nil, false
+		n := 0
+		for n < len(calls) && calls[n].Call == at {
+			n++
 		}
-		g.addEdge(e)
+		g.Messages, g.firstSpan = append(g.Messages, m), append(g.firstSpan, next)
+		g.steps.add(at, m, calls[:n])
+		calls = calls[n:]
 	}
-	return g, true
-}
 
-// Before returns the graph as it stood with its first n messages. Saving it
-// removes the later ones from the store.
-func (g *Graph) Before(n int) *Graph {
-	nodes := sort.Search(len(g.Nodes), func(i int) bool { return g.Nodes[i].Message >= n })
-	edges := sort.Search(len(g.Edges), func(i int) bool { return g.Edges[i].From >= n })
-	early, _ := assemble(g.Messages[:n], g.Nodes[:nodes], g.Edges[:edges])
-	early.saved = size{min(g.saved.messages, n), min(g.saved.nodes, nodes), min(g.saved.edges, edges)}
-	early.cut, early.changed = true, slices.DeleteFunc(slices.Clone(g.changed), func(at int) bool { return at >= n })
-	return early
-}
-
-// Append adds a message from Analyze, with its nodes and edges.
-func (g *Graph) Append(m *Message) {
-	g.addMessage(m)
-	g.link(len(g.Messages)-1, m.found)
-	m.found = nil
-}
-
-// Holds reports whether c is the message at an index, read from the host's
-// transcript again. The host may have renamed it, and cut a tool result's text.
-func (g *Graph) Holds(at int, c chat.Message) bool {
-	m := g.Messages[at]
-	if m.Role != c.Role || m.Time != c.Time || m.CallID != c.CallID {
-		return false
-	}
-	return m.Role == chat.ToolResult || m.Tokens == c.Tokens && (m.Forgotten || m.Text == c.Text || m.Text == secret.Mask(c.Text))
-}
-
-// Refresh gives the message at an index the id and size of c, the host's copy.
-// It keeps its text.
-func (g *Graph) Refresh(at int, c chat.Message) {
-	if m := g.Messages[at]; m.ID != c.ID || m.Tokens != c.Tokens {
-		m.ID, m.Tokens, m.Saved = c.ID, c.Tokens, max(m.Saved+m.Tokens-c.Tokens, 0)
-		g.changed = append(g.changed, at)
+	packed := c.Postings
+	for _, term := range c.Terms {
+		list := g.postings[term]
+		isNew := len(list) == 0
+		list, packed = unpackSpans(list, packed, base)
+		if first := &g.Spans[list[0]]; isNew && first.NewTerms < math.MaxUint8 {
+			first.NewTerms++
+		}
+		g.postings[term] = list
 	}
 }
 
-// NextPrompt returns the first message in the user's role after at, or limit
-// if there is none before that.
+// unpackSpans appends one term's spans from a chunk's postings, and returns the rest of those.
+func unpackSpans(list []int32, packed []byte, base int32) ([]int32, []byte) {
+	for span := base - 1; ; {
+		gap, size := uint64(packed[0]), 1
+		if gap >= 0x80 {
+			gap, size = binary.Uvarint(packed)
+		}
+		if packed = packed[size:]; gap == 0 {
+			return list, packed
+		}
+		span += int32(gap)
+		list = append(list, span)
+	}
+}
+
+// SpansWith returns the numbers of the spans that hold a term, in order.
+func (g *Graph) SpansWith(term text.Term) []int32 { return g.postings[term] }
+
+// FirstSpan returns the number of the first span from a message on.
+func (g *Graph) FirstSpan(message int) int { return int(g.firstSpan[message]) }
+
+// FirstStatement returns the index of the first statement from a message on.
+func (g *Graph) FirstStatement(message int) int {
+	return sort.Search(len(g.Statements), func(i int) bool { return int(g.Statements[i].Message) >= message })
+}
+
+// NextPrompt returns the first message in the user's role after at, or limit if there is none before that.
 func (g *Graph) NextPrompt(at, limit int) int {
 	next := at + 1
-	for next < limit && g.Messages[next].Role != chat.User {
+	for next < limit && !g.Messages[next].IsPrompt() {
 		next++
 	}
 	return next
 }
 
-// LastPrompt returns the last message in the user's role before end, or limit
-// if there is none after that.
+// LastPrompt returns the last message in the user's role before end, or limit if there is none after that.
 func (g *Graph) LastPrompt(end, limit int) int {
 	at := end - 1
-	for at > limit && g.Messages[at].Role != chat.User {
+	for at > limit && !g.Messages[at].IsPrompt() {
 		at--
 	}
 	return max(at, limit)
 }
 
-// OfKind returns the indexes of the nodes of a kind, ended ones too, oldest
-// first. The caller must not change them.
-func (g *Graph) OfKind(kind extract.Kind) []int { return g.byKind[kind] }
+// IsPrompt reports whether the message opens a turn of the conversation.
+func (m *Message) IsPrompt() bool { return m.Role == chat.User && m.Origin != chat.Noise }
 
-// Into returns the edges that point at a message, oldest first.
-func (g *Graph) Into(message int) []Edge {
-	var edges []Edge
-	for _, i := range g.into[message] {
-		edges = append(edges, g.Edges[i])
+// OnlyOwnerSpoke reports whether the owner has written, and no guest has.
+func (g *Graph) OnlyOwnerSpoke() bool {
+	owner := false
+	for i := range g.Messages {
+		origin := g.Messages[i].Origin
+		if origin == chat.Guest {
+			return false
+		}
+		owner = owner || origin == chat.Owner
 	}
-	return edges
-}
-
-// Superseding returns those of them that supersede it from before message end.
-func (g *Graph) Superseding(message, end int) []Edge {
-	return slices.DeleteFunc(g.Into(message), func(e Edge) bool { return e.Kind != Supersedes || e.From >= end })
-}
-
-// Repeats reports whether an edge only says its node again.
-func (g *Graph) Repeats(e Edge) bool {
-	return e.Node != NoNode && strings.EqualFold(bare(g.Sentence(e)), bare(g.Quote(g.Nodes[e.Node])))
-}
-
-// Sentence returns the words that an edge leads from.
-func (g *Graph) Sentence(e Edge) string { return g.Messages[e.From].Text[e.Start:e.End] }
-
-// Quote returns a node's words.
-func (g *Graph) Quote(n Node) string { return g.Messages[n.Message].Text[n.Start:n.End] }
-
-func (g *Graph) addMessage(m *Message) {
-	g.steps.add(len(g.Messages), m)
-	g.Messages = append(g.Messages, m)
-}
-
-func (g *Graph) addNode(n Node) {
-	g.byKind[n.Kind] = append(g.byKind[n.Kind], len(g.Nodes))
-	g.Nodes = append(g.Nodes, n)
-}
-
-func (g *Graph) addEdge(e Edge) {
-	g.into[e.To] = append(g.into[e.To], len(g.Edges))
-	g.Edges = append(g.Edges, e)
-	if e.Node != NoNode {
-		g.Nodes[e.Node].Ended = true
-	}
+	return owner
 }

@@ -1,136 +1,149 @@
 package graph
 
-// A message is stored as two blobs.
-//
-// The body is a zstd frame. It holds signed varints (role, origin, time,
-// failed, forgotten, the counts of [Message.counts], the number of calls), then
-// the strings of [Message.strings], each after its length as a varint.
-//
-// The spans are not compressed, as hashes do not shrink. Each is its start, its
-// end and its number of terms as varints, then the terms, four little-endian
-// bytes each.
-
 import (
-	"encoding/binary"
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"slices"
 
 	"compressor/internal/chat"
-	"compressor/internal/db"
-	"compressor/internal/text"
+	"compressor/internal/secret"
+	"compressor/internal/store/sqlite"
 )
 
-const termSize = 4
+// A Record is a message as it is stored.
+type Record struct {
+	chat.Message
 
-func (m *Message) counts() []*int {
-	u := &m.Usage
-	return []*int{&m.Images, &m.Tokens, &m.Thinking, &m.Saved, &u.Input, &u.CacheRead, &u.CacheWrite, &u.Output}
+	// Saved is the number of tokens that shrinking took off a tool result. Text
+	// is then the original, and Tokens the size of the host's copy.
+	Saved int
+
+	// Forgotten marks a message of which the user had some or all erased. The
+	// host's copy still has it, and so must never be sent.
+	Forgotten bool
 }
 
-func (m *Message) strings() []*string {
-	all := []*string{&m.ID, &m.Sender, &m.SenderID, &m.CallID, &m.Tool, &m.Model, &m.Text}
-	for i := range m.Calls {
-		all = append(all, &m.Calls[i].ID, &m.Calls[i].Name, &m.Calls[i].Args)
+// mask replaces the secrets in a record's text and calls.
+func (r *Record) mask() {
+	r.Text, r.Calls = secret.Mask(r.Text), slices.Clone(r.Calls)
+	for i := range r.Calls {
+		r.Calls[i].Args = secret.Mask(r.Calls[i].Args)
 	}
-	return all
 }
 
-func encode(m *Message) (body, spans []byte) {
-	body = appendInts(make([]byte, 0, len(m.Text)+256), int64(m.Role), int64(m.Origin), m.Time, bit(m.Failed), bit(m.Forgotten))
-	for _, n := range m.counts() {
-		body = appendInts(body, int64(*n))
+// Matches reports whether m is this message, read from the host's transcript
+// again. The host may have given it another id, and cut a tool result's text.
+func (r *Record) Matches(m chat.Message) bool {
+	if r.Role != m.Role || r.Time != m.Time || r.CallID != m.CallID {
+		return false
 	}
-	body = appendInts(body, int64(len(m.Calls)))
-	for _, s := range m.strings() {
-		body = append(appendInts(body, int64(len(*s))), *s...)
-	}
-	for _, s := range m.Spans {
-		spans = appendInts(spans, int64(s.Start), int64(s.End), int64(len(s.Terms)))
-		for _, t := range s.Terms {
-			spans = binary.LittleEndian.AppendUint32(spans, uint32(t))
-		}
-	}
-	return db.Compress(body), spans
+	return r.Role == chat.ToolResult || r.Tokens == m.Tokens && (r.Forgotten || r.Text == m.Text || r.Text == secret.Mask(m.Text))
 }
 
-func decode(body []byte, spans string) (*Message, error) {
-	data, err := db.Expand(body)
+// recordJSON is the form of a record in the store and in a backup. Its names
+// are part of both formats, and so must not change.
+type recordJSON struct {
+	ID        string     `json:"id,omitempty"`
+	Role      string     `json:"role"`
+	Origin    string     `json:"origin"`
+	Time      int64      `json:"time"`
+	Sender    string     `json:"sender,omitempty"`
+	SenderID  string     `json:"senderId,omitempty"`
+	Text      string     `json:"text"`
+	Calls     []callJSON `json:"calls,omitempty"`
+	CallID    string     `json:"callId,omitempty"`
+	Tool      string     `json:"tool,omitempty"`
+	Failed    bool       `json:"failed,omitempty"`
+	Forgotten bool       `json:"forgotten,omitempty"`
+	Images    int        `json:"images,omitempty"`
+	Tokens    int        `json:"tokens"`
+	Thinking  int        `json:"thinking,omitempty"`
+	Saved     int        `json:"saved,omitempty"`
+	Model     string     `json:"model,omitempty"`
+	Usage     usageJSON  `json:"usage,omitzero"`
+}
+
+type callJSON struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Args string `json:"args"`
+}
+
+type usageJSON struct {
+	Input      int `json:"input"`
+	CacheRead  int `json:"cacheRead"`
+	CacheWrite int `json:"cacheWrite"`
+	Output     int `json:"output"`
+}
+
+// The stored names of roles and origins, by their values.
+var (
+	roleNames   = []string{chat.Other: "other", chat.User: "user", chat.Assistant: "assistant", chat.ToolResult: "toolResult"}
+	originNames = []string{chat.Noise: "noise", chat.Owner: "owner", chat.Guest: "guest", chat.Model: "model", chat.Tool: "tool", chat.Program: "program"}
+)
+
+// MarshalJSON writes the record on one line.
+func (r Record) MarshalJSON() ([]byte, error) {
+	out := recordJSON{
+		ID: r.ID, Role: roleNames[r.Role], Origin: originNames[r.Origin], Time: r.Time, Sender: r.Sender, SenderID: r.SenderID,
+		Text: r.Text, CallID: r.CallID, Tool: r.Tool, Failed: r.Failed, Forgotten: r.Forgotten, Images: r.Images,
+		Tokens: r.Tokens, Thinking: r.Thinking, Saved: r.Saved, Model: r.Model, Usage: usageJSON(r.Usage),
+	}
+	for _, c := range r.Calls {
+		out.Calls = append(out.Calls, callJSON(c))
+	}
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(out)
+	return line.Bytes(), err
+}
+
+// UnmarshalJSON reads what [Record.MarshalJSON] wrote.
+func (r *Record) UnmarshalJSON(data []byte) error {
+	var in recordJSON
+	if err := json.Unmarshal(data, &in); err != nil {
+		return err
+	}
+	role, origin := slices.Index(roleNames, in.Role), slices.Index(originNames, in.Origin)
+	if role < 0 || origin < 0 || min(in.Tokens, in.Thinking, in.Saved) < 0 {
+		return fmt.Errorf("the message's role %q, origin %q or size is wrong", in.Role, in.Origin)
+	}
+	*r = Record{Saved: in.Saved, Forgotten: in.Forgotten, Message: chat.Message{
+		ID: in.ID, Role: chat.Role(role), Origin: chat.Origin(origin), Time: in.Time, Sender: in.Sender, SenderID: in.SenderID,
+		Text: in.Text, CallID: in.CallID, Tool: in.Tool, Failed: in.Failed, Images: in.Images,
+		Tokens: in.Tokens, Thinking: in.Thinking, Model: in.Model, Usage: chat.Usage(in.Usage),
+	}}
+	for _, c := range in.Calls {
+		r.Calls = append(r.Calls, chat.Call(c))
+	}
+	return nil
+}
+
+// encode returns the body of a record's row: a zstd frame that holds a line of
+// JSON and then the text, which is thus spared escaping.
+func (r Record) encode() []byte {
+	said := r.Text
+	r.Text = ""
+	line, _ := r.MarshalJSON() // strings and whole numbers always encode
+	return sqlite.Compress(append(line, said...))
+}
+
+func decodeRecord(body []byte) (r Record, err error) {
+	data, err := sqlite.Expand(body)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	r := reader{rest: data}
-	m := &Message{}
-	m.Role, m.Origin, m.Time = chat.Role(r.int()), chat.Origin(r.int()), r.int()
-	m.Failed, m.Forgotten = r.int() != 0, r.int() != 0
-	for _, n := range m.counts() {
-		*n = int(r.int())
+	line, said, _ := bytes.Cut(data, []byte("\n"))
+	if err := r.UnmarshalJSON(line); err != nil {
+		return r, fmt.Errorf("%w: %w", sqlite.ErrDamaged, err)
 	}
-	if n := r.upTo(len(r.rest)); n > 0 {
-		m.Calls = make([]chat.Call, n)
-	}
-	for _, s := range m.strings() {
-		*s = r.take(r.upTo(len(r.rest)))
-	}
-
-	all := make([]text.Term, 0, len(spans)/termSize)
-	for r.rest = spans; r.rest != "" && !r.failed; {
-		start, end, first := r.upTo(len(m.Text)), r.upTo(len(m.Text)), len(all)
-		for packed := r.take(termSize * r.upTo(len(r.rest))); packed != ""; packed = packed[termSize:] {
-			all = append(all, text.Term(binary.LittleEndian.Uint32([]byte(packed[:termSize]))))
-		}
-		r.failed = r.failed || start > end
-		m.Spans = append(m.Spans, Span{Start: int32(start), End: int32(end), Terms: all[first:len(all):len(all)]})
-	}
-	if r.failed {
-		return nil, fmt.Errorf("%w: a message's record is cut short", db.ErrDamaged)
-	}
-	return m, nil
+	r.Text = string(said)
+	return r, nil
 }
 
-func appendInts(b []byte, values ...int64) []byte {
-	for _, v := range values {
-		b = binary.AppendVarint(b, v)
-	}
-	return b
-}
-
-func bit(set bool) int64 {
-	if set {
-		return 1
-	}
-	return 0
-}
-
-// A reader returns zero values once it has failed.
-type reader struct {
-	rest   string
-	failed bool
-}
-
-func (r *reader) int() int64 {
-	v, size := binary.Varint([]byte(r.rest[:min(len(r.rest), binary.MaxVarintLen64)]))
-	if size <= 0 {
-		r.failed = true
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return v
-}
-
-// upTo reads a number that must lie in [0, limit].
-func (r *reader) upTo(limit int) int {
-	v := r.int()
-	if v < 0 || v > int64(limit) {
-		r.failed = true
-		return 0
-	}
-	return int(v)
-}
-
-func (r *reader) take(n int) (s string) {
-	if n > len(r.rest) {
-		r.failed = true
-		return ""
-	}
-	s, r.rest = r.rest[:n], r.rest[n:]
-	return s
+// Lost returns the record that keeps the place of one that can no longer be read.
+func Lost() Record {
+	return Record{Message: chat.Message{Text: "(this message was lost when its store was damaged)"}}
 }

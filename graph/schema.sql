@@ -1,52 +1,13 @@
--- Format 1.
-
-CREATE TABLE sessions (
-  number       INTEGER PRIMARY KEY AUTOINCREMENT,
-  id           TEXT NOT NULL UNIQUE,
-  key          TEXT NOT NULL,
-  conversation TEXT NOT NULL,
-  cursor       TEXT NOT NULL,
-  position     INTEGER NOT NULL,
-  revision     INTEGER NOT NULL,
-  updated      INTEGER NOT NULL,
-  fed          INTEGER NOT NULL,
-  root         TEXT NOT NULL -- the first message's id and time, which a fork shares
-) STRICT;
-
-CREATE INDEX sessions_by_root ON sessions (root);
-
--- The key of a message, node or edge is its session's number times 2^32 plus
--- its index, which keeps a session's rows together with no further index.
-
+-- A message's key is its index in the conversation, from 0.
 CREATE TABLE messages (
-  key   INTEGER PRIMARY KEY,
-  body  BLOB NOT NULL,
-  spans BLOB
+  at   INTEGER PRIMARY KEY,
+  body BLOB NOT NULL -- see Record.encode
 ) STRICT;
 
-CREATE TABLE nodes (
-  key        INTEGER PRIMARY KEY,
-  message    INTEGER NOT NULL,
-  kind       INTEGER NOT NULL,
-  start      INTEGER NOT NULL,
-  stop       INTEGER NOT NULL,
-  confidence REAL NOT NULL,
-  task       INTEGER NOT NULL
+-- The index of messages [first, stop), which can be derived from them again.
+CREATE TABLE chunks (
+  first   INTEGER PRIMARY KEY,
+  stop    INTEGER NOT NULL,
+  version INTEGER NOT NULL, -- of the analysis
+  data    BLOB NOT NULL     -- see chunk.encode
 ) STRICT;
-
-CREATE TABLE edges (
-  key    INTEGER PRIMARY KEY,
-  kind   INTEGER NOT NULL,
-  source INTEGER NOT NULL,
-  target INTEGER NOT NULL,
-  start  INTEGER NOT NULL,
-  stop   INTEGER NOT NULL,
-  node   INTEGER NOT NULL
-) STRICT;
-
-CREATE TABLE commits (
-  session  INTEGER NOT NULL,
-  key      TEXT NOT NULL,
-  revision INTEGER NOT NULL,
-  PRIMARY KEY (session, key)
-) STRICT, WITHOUT ROWID;

@@ -2,11 +2,9 @@ package graph
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 
-	"compressor/internal/chat"
-	"compressor/internal/extract"
-	"compressor/internal/secret"
 	"compressor/internal/text"
 )
 
@@ -17,57 +15,62 @@ const (
 	spanBytes = 480
 )
 
-// A Span is the unit that is ranked and quoted: a short message, or a few
-// sentences or lines of a long one.
+// A Span is the unit that search ranks: a short message, or a few sentences or lines of a long one.
 type Span struct {
-	Start, End int32       // offsets into the message's text
-	Terms      []text.Term // sorted, each once
+	Extent
+	Terms    uint16 // the number of different terms in it
+	NewTerms uint8  // those of them that no earlier span has
+	Asks     bool   // it holds a question
 }
 
-// Analyze masks a message's secrets and finds its spans and statements. Tool
-// results get no spans, and so are never ranked, unless indexTools is set.
-func Analyze(c chat.Message, indexTools bool) *Message {
-	m := &Message{Message: c}
-	m.Text = secret.Mask(c.Text)
-	m.Calls = slices.Clone(c.Calls)
-	for i := range m.Calls {
-		m.Calls[i].Args = secret.Mask(m.Calls[i].Args)
+// IsShort reports whether s has at most [Short] characters.
+func IsShort(s string) bool {
+	return len(s) <= Short || len(s) <= Short*utf8.UTFMax && utf8.RuneCountInString(s) <= Short
+}
+
+// A stretch is the bytes [start, end) of a text.
+type stretch struct{ start, end int }
+
+func sentencesOf(s string) (all []stretch) {
+	for start, end := range text.Sentences(s) {
+		all = append(all, stretch{start, end})
 	}
-	if m.Origin != chat.Noise && (indexTools || m.Role != chat.ToolResult) {
-		m.Spans = cut(m.Text)
-		m.found = extract.Statements(&m.Message)
-	}
-	return m
+	return all
 }
 
-// IsShort reports whether text has at most Short characters.
-func IsShort(text string) bool {
-	return len(text) <= Short || len(text) <= Short*utf8.UTFMax && utf8.RuneCountInString(text) <= Short
-}
-
-func cut(content string) []Span {
+// cutSpans groups the sentences of s into spans.
+func cutSpans(s string, sentences []stretch) (spans []stretch) {
 	limit := spanBytes
-	if IsShort(content) {
-		limit = len(content)
+	if IsShort(s) {
+		limit = len(s)
 	}
-	var spans []Span
-	for start, end := range text.Sentences(content) {
-		if n := len(spans) - 1; n >= 0 && end-int(spans[n].Start) <= limit {
-			spans[n].End = int32(end)
+	for _, next := range sentences {
+		if n := len(spans) - 1; n >= 0 && next.end-spans[n].start <= limit {
+			spans[n].end = next.end
 			continue
 		}
-		for end-start > 2*limit { // a sentence without end, such as minified code
-			size := max(len(text.Clip(content[start:end], limit)), 1)
-			spans = append(spans, Span{Start: int32(start), End: int32(start + size)})
-			start += size
+		for next.end-next.start > 2*limit { // a sentence without end, such as minified code
+			size := max(len(text.Clip(s[next.start:next.end], limit)), 1)
+			spans = append(spans, stretch{next.start, next.start + size})
+			next.start += size
 		}
-		spans = append(spans, Span{Start: int32(start), End: int32(end)})
+		spans = append(spans, next)
 	}
-	var found []text.Term
-	for i, s := range spans {
-		found = text.AppendTerms(found[:0], content[s.Start:s.End])
-		slices.Sort(found)
-		spans[i].Terms = slices.Clone(slices.Compact(found))
-	}
-	return spans
+	return slices.DeleteFunc(spans, func(span stretch) bool { return isEncoded(s[span.start:span.end]) })
+}
+
+// isEncoded reports whether s is a long run of base64 or hex. Nobody searches
+// for its fragments, and each of them would be a new term in the index.
+func isEncoded(s string) bool {
+	const long = 200 // bytes
+	return len(s) >= long && !strings.ContainsFunc(s, func(r rune) bool {
+		return uint32(r|0x20-'a') >= 26 && uint32(r-'0') >= 10 && !strings.ContainsRune("+/=\r\n", r)
+	}) && strings.ContainsAny(s, "0123456789")
+}
+
+// TermsOf returns the different terms of s, sorted.
+func TermsOf(s string) []text.Term {
+	terms := text.Terms(s)
+	slices.Sort(terms)
+	return slices.Compact(terms)
 }

@@ -2,127 +2,136 @@ package packer
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/text"
 )
 
-// The lines that frame the pack's messages. chat.Parse knows them too.
-const (
-	rulesHeading  = "[RULES]\n"
-	hotHeading    = "[HOT_SET]\n"
-	typedHeading  = "[TYPED]\n"
-	recentHeading = "[RECENT]\n"
-	rankedHeading = "[RANKED]\n"
-	endLine       = "[END]"
-)
+// horizon is how many messages back the checkpoint looks for anything but people's words.
+const horizon = 2000
 
-// A checkpoint is being written. Its sections are filled in the order of their
-// claim on the budget, and printed in the order of these fields.
+// A checkpoint is being written. Its parts are filled in the order of their
+// claim on the budget, which is not the order that they are printed in.
 type checkpoint struct {
 	*pack
-	Quoter
 
-	rules, hot, written                   []string
-	files, commands, notes, asked, quoted []string       // under [TYPED]
-	recent                                map[int]string // by message
+	rules, hot, live, focus []Line
+	conversation            *selection
+	files, commands, notes  []Line
 
-	tail  int          // the first message that is sent whole
-	whole map[int]bool // messages that it quotes whole
-	noted map[int]bool // nodes that it quotes
-	kept  Kept
+	tail        int // the first message that is sent whole
+	firstPrompt int
+	recentFrom  int                       // where the last exchanges begin
+	cited       map[graph.Extent]bool     // the statements under [RULES]
+	unlisted    []graph.Extent            // the rules that did not fit there
+	sources     map[int][]graph.Statement // of the tool results that are documents
+	kept        Kept
 }
 
 // rebuild starts an epoch whose checkpoint and tail take about allowance
 // tokens. Rules and the newest exchange may take more, up to the budget.
 func (p *pack) rebuild(allowance int) Epoch {
-	c := &checkpoint{pack: p, Quoter: p.quoter(), tail: p.End, whole: map[int]bool{}, recent: map[int]string{}, noted: map[int]bool{}}
-	e := Epoch{Rebuilt: true, At: p.End, Tail: p.End, Allowance: allowance, Mark: p.mark(p.End), Handles: p.Handles}
-	state := c.state(e.Mark)
-	room := purse(p.Budget - chat.Framing)
-	if !room.buy(state + rulesHeading + hotHeading + typedHeading + recentHeading + endLine) {
+	// The planner would grow a brief checkpoint back at once, so the epoch records the usual allowance.
+	e := Epoch{Rebuilt: true, At: p.End, Tail: p.End, Allowance: allowance, History: p.historyMark(p.End), Inputs: p.inputsMark(), Handles: p.Handles}
+	if p.Percent > 0 || p.Handover != nil {
+		scaled := *p
+		scaled.WorkingSetTokens, scaled.KeepRecentTokens = p.WorkingSetTokens*p.Percent/100, p.KeepRecentTokens*p.Percent/100
+		p, allowance = &scaled, scaled.allowance(0)
+	}
+	c := &checkpoint{
+		pack: p, conversation: p.newSelection(), tail: p.End, firstPrompt: p.g.NextPrompt(-1, p.End), recentFrom: p.lastExchanges(),
+		cited: map[graph.Extent]bool{}, sources: map[int][]graph.Statement{},
+	}
+	state, room := c.stateLine(), purse(p.Budget-chat.Framing)
+	if !room.buy(state, Rules.heading(), HotSet.heading(), Typed.heading(), End.heading()) {
 		return e
 	}
+	quotes := c.fill(&room, allowance)
 
-	room.spend(rulesShare(p.Budget), c.addRules)
-	before := room
-	c.keepNewest(&room)
-	room.spend(min(p.Settings.KeepRecentTokens, allowance/4)-int(before-room), c.growTail)
-	room.spend(max(allowance/4, int(room)/8), c.addLastPrompt)
-	if c.Focus != "" {
-		room.spend(min(p.Settings.ForwardBudget, allowance/4), c.addFocus)
-	}
-
-	// A long last exchange does not crowd out the rest, where the budget has room for both.
-	least := min(purse(allowance/2), (room-purse(p.rankedShare()))/4)
-	room = min(room, max(purse(allowance)-(before-room), least))
-	room.spend(int(room), c.addHotSet)
-	room.spend(int(room)/2, c.addRecent)
-	room.spend(int(room)*writtenPercent/100, c.addWritten)
-	room.spend(int(room), c.addTyped)
-
-	e.Checkpoint = state + c.String()
-	e.Tokens = text.Tokens(e.Checkpoint) + chat.Framing
-	e.Tail, e.Kept = c.tail, c.kept
-	e.Opening = p.size(e)
-	for _, at := range slices.Sorted(maps.Keys(c.whole)) {
-		for n, to := p.Index.Spans(at); n < to; n++ {
-			e.Quoted = append(e.Quoted, n)
+	e.Lines = slices.Concat([]Line{state}, Rules.with(c.rules, c.overflowOfRules()), HotSet.with(c.hot),
+		Typed.with(c.focus, quotes, c.live, c.files, c.commands), ModelNotes.with(c.notes), []Line{End.heading()})
+	e.Tokens, e.Tail, e.Kept, e.Quoted = tokensOf(e.Lines), c.tail, c.kept, c.conversation.spans()
+	for extent := range c.cited {
+		for n := p.g.FirstSpan(int(extent.Message)); n < p.g.FirstSpan(int(extent.Message)+1); n++ {
+			if p.g.Spans[n].Extent == extent {
+				e.Quoted = append(e.Quoted, n)
+			}
 		}
 	}
+	slices.Sort(e.Quoted)
+	e.OpeningSize = p.size(e)
 	return e
 }
 
-func (c *checkpoint) state(mark uint32) string {
+// fill spends the room on the checkpoint's parts, and returns the conversation's
+// lines. Each part passes on what it leaves.
+func (c *checkpoint) fill(room *purse, allowance int) (quotes []Line) {
+	const commandsPercent, notesPercent = 4, 25
+	room.spend(rulesShare(c.Budget), c.addRules)
+	if c.Handover != nil {
+		room.spend(int(*room), c.addHandover)
+	}
+	before := *room
+	c.keepNewest(room)
+	room.spend(min(c.KeepRecentTokens, allowance/4)-int(before-*room), c.growTail)
+	room.spend(max(allowance/4, int(*room)/8), c.addNewestPrompts)
+	room.spend(max(min(c.ForwardBudget, allowance/3), int(*room)/32), c.addFocus)
+
+	// A long last exchange does not crowd out the rest, where the budget has room for both.
+	least := min(purse(allowance/2), (*room-purse(c.blockShare()))/4)
+	*room = min(*room, max(purse(allowance)-(before-*room), least))
+	room.spend(max(int(*room)/3, min(int(*room), c.HotSetMaxChars)), c.addHotSet)
+	if c.Handover == nil {
+		room.spend(int(*room)*notesPercent/100, c.addNotes)
+		whole := int(*room)
+		room.spend(whole*commandsPercent/100, c.addCommands)
+		room.spend(whole*c.between(100, conversationPercent)/100, c.addConversation)
+	}
+	quotes = c.conversation.finish(room)
+	if c.Handover == nil {
+		c.addFiles(room)
+	}
+	for _, l := range quotes {
+		if l.Kind == Quote {
+			c.kept.Messages++
+		}
+	}
+	return quotes
+}
+
+func (c *checkpoint) stateLine() Line {
 	turn := 1
-	for _, m := range c.g.Messages[:c.End] {
-		if m.Role == chat.User && m.Origin != chat.Noise {
+	for i := range c.End {
+		if c.g.Messages[i].IsPrompt() {
 			turn++
 		}
 	}
-	return fmt.Sprintf("[STATE] agent_id=%s turn=%d state_id=%07x\n", name(c.Agent), turn, checksum(fmt.Sprint(mark, c.End))>>4)
+	l := frame(fmt.Sprintf("[%s] agent_id=%s turn=%d state_id=%07x", State, name(c.Agent), turn, checksum(fmt.Sprint(c.historyMark(c.End), c.End))>>4))
+	l.Section = State
+	return l
 }
 
-// addTyped fills the working set. Each part passes on what it leaves, so where
-// a session has no files their share goes to the conversation.
-func (c *checkpoint) addTyped(room *purse) {
-	const openingShare, timelineShare, notesShare, commandsShare = 2, 7, 3, 4 // percent
-	whole := int(*room)
-	timeline := c.newTimeline()
-	room.spend(whole*openingShare/100, timeline.open)
-	room.spend(whole*timelineShare/100, timeline.add)
-	room.spend(whole*notesShare/100, c.addNotes)
-	room.spend(whole*commandsShare/100, c.addCommands)
-	c.addFiles(room)
-	room.spend(int(*room), timeline.add)
-	timeline.close()
-}
-
-// String returns all but the first line.
-func (c *checkpoint) String() string {
-	var b strings.Builder
-	section := func(heading string, parts ...[]string) {
-		if text := strings.Join(slices.Concat(parts...), ""); text != "" {
-			b.WriteString(heading + text)
-		}
+// lastExchanges returns where the last few exchanges begin.
+func (p *pack) lastExchanges() int {
+	const exchanges = 3
+	at := p.End
+	for range exchanges {
+		at = p.g.LastPrompt(at, max(p.End-horizon, 0))
 	}
-	section(rulesHeading, c.rules)
-	section(hotHeading, c.hot)
-	section(typedHeading, c.asked, c.notes, c.files, c.commands, c.quoted)
-	section(writtenHeading, c.written)
-	section(recentHeading, []string{c.recentText()})
-	return b.String() + endLine
+	return at
 }
 
-// addFocus quotes the spans that bear on what the user asked to keep in mind.
+// addFocus quotes what bears on the words that the owner gave to /compact, for as long as they are pinned.
 func (c *checkpoint) addFocus(room *purse) {
-	line := fmt.Sprintf("* Focus: \"%s\" (user, %s)\n", inline(c.Focus, graph.Short), day(c.Now.UnixMilli(), c.Zone))
-	if room.buy(line) {
-		picked := c.pick(c.Index.Search(c.query(c.Focus)), c.tail, nil, room)
-		c.quoted = []string{line, c.print(picked)}
+	for _, pin := range c.Pins {
+		line := labelled(Focus, fmt.Sprintf(`"%s" (user, %s)`, inline(pin.Text, graph.Short), c.dayOf(pin.Time)))
+		if line.Words = pin.Text; pin.Kind != graph.Focus || !room.buy(line) {
+			continue
+		}
+		c.focus = append(c.focus, line)
+		query := c.query(pin.Text)
+		query.End = min(pin.Handle, c.End)
+		c.pick(c.conversation, withinShare(c.Index.Search(query), ofBest), c.tail, nil, room)
 	}
 }

@@ -19,71 +19,84 @@ const (
 	maxErrorLines = 6
 )
 
-// addCommands lists the last error that nothing has resolved, and the newest
+// addCommands lists the last failure that nothing has followed up, and the newest
 // commands, pages and delegated tasks with how they last ended.
 func (c *checkpoint) addCommands(room *purse) {
-	steps := c.g.Steps(0, c.End)
-	steps = steps[max(len(steps)-horizon, 0):]
-	unresolved := c.unresolved(steps)
-	if !room.buy(unresolved) {
-		unresolved = ""
+	steps := c.g.Steps(max(c.End-horizon, 0), c.End)
+	failure := c.lastFailure(steps)
+	if !room.buy(failure...) {
+		failure = nil
 	}
+	kinds := map[chat.Op]Kind{chat.Run: Ran, chat.Fetch: Fetched, chat.Delegate: Delegated}
 	seen := map[string]bool{}
 	for _, s := range slices.Backward(steps) {
-		label := map[chat.Op]string{chat.Run: "Ran", chat.Fetch: "Fetched", chat.Delegate: "Delegated"}[s.Op]
-		if label == "" || s.Target == "" || seen[s.Target] {
+		if kinds[s.Op] == "" || s.Target == "" || seen[s.Target] {
 			continue
 		}
-		if seen[s.Target] = true; s.Call >= c.tail || s.Result == graph.NoResult {
+		seen[s.Target] = true
+		if s.Call >= c.tail || s.Result == graph.NoResult || s.Outcome == chat.Running || c.IsLifted(s.Result, s.Target) {
 			continue
 		}
-		line := fmt.Sprintf("* %s:%s `%s` -> %s\n", label, c.handle(s.Result), inline(s.Target, maxCommand), c.verdict(s))
+		line := labelled(kinds[s.Op], strings.TrimSpace(c.handle(s.Result)+" "+command(s))+c.verdict(s)).from(s.Result, s.Target)
 		if !room.buy(line) {
 			break
 		}
 		c.commands = append(c.commands, line)
 	}
 	slices.Reverse(c.commands)
-	if unresolved != "" {
-		c.commands = append(c.commands, unresolved)
-	}
+	c.commands = append(c.commands, failure...)
 }
 
-// verdict says how a step ended: by its first failure, else by its last line.
+func command(s graph.Step) string {
+	if s.Clipped {
+		s.Target += " " + gap
+	}
+	return code(s.Target, maxCommand+len(" "+gap))
+}
+
+// verdict says how a step ended. It says "ok" or "failed" only where the host
+// did, and quotes the first line of the output that reports a failure, or else its last.
 func (c *checkpoint) verdict(s graph.Step) string {
-	text := strings.TrimSpace(c.g.Messages[s.Result].Text)
-	word, line := "ok", text[strings.LastIndexByte(text, '\n')+1:]
-	if s.Failed {
-		word = "failed"
-		line = cmp.Or(append(failures(text, 1), line)...)
+	parts := map[chat.Outcome][]string{chat.Succeeded: {"ok"}, chat.Failed: {"failed"}, chat.Stopped: {"stopped"}}[s.Outcome]
+	if s.Op == chat.Run {
+		output := strings.TrimSpace(c.g.Record(s.Result).Text)
+		line := output[strings.LastIndexByte(output, '\n')+1:]
+		if s.Outcome != chat.Succeeded {
+			line = cmp.Or(append(failures(output, 1), line)...)
+		}
+		if line != "" && (s.Outcome != chat.Succeeded || len(line) <= maxVerdict) {
+			parts = append(parts, fmt.Sprintf(`output "%s"`, inline(line, maxVerdict)))
+		}
 	}
-	if line == "" || s.Op != chat.Run || !s.Failed && len(line) > maxVerdict {
-		return word
+	if len(parts) == 0 {
+		return ""
 	}
-	return fmt.Sprintf("%s, output \"%s\"", word, inline(line, maxVerdict))
+	return " -> " + strings.Join(parts, ", ")
 }
 
-// unresolved quotes the newest failure that was not followed by a success of
-// the same program, or of a step on the same file.
-func (c *checkpoint) unresolved(steps []graph.Step) string {
+// lastFailure quotes the newest failure after which the same program, or a step
+// on the same file, has not run without failing.
+func (c *checkpoint) lastFailure(steps []graph.Step) []Line {
 	const stale = 40 // steps after which the agent has moved on
-	passed := map[string]bool{}
+	ranSince := map[string]bool{}
 	for _, s := range slices.Backward(steps[max(len(steps)-stale, 0):]) {
 		subject := cmp.Or(program(s.Target), s.Path)
-		if s.Result == graph.NoResult || s.Result >= c.End || passed[subject] {
+		if s.Result == graph.NoResult || s.Result >= c.End || ranSince[subject] {
 			continue
 		}
-		if passed[subject] = !s.Failed; !s.Failed {
+		if ranSince[subject] = true; s.Outcome != chat.Failed {
 			continue
 		}
-		if s.Result >= c.tail {
-			return ""
+		output := c.g.Record(s.Result).Text
+		words := cmp.Or(strings.Join(failures(output, maxErrorLines), "\n"), text.Clip(output, maxErrorLine))
+		if s.Result >= c.tail || c.IsLifted(s.Result, words) {
+			return nil
 		}
-		content := c.g.Messages[s.Result].Text
-		quote := cmp.Or(strings.Join(failures(content, maxErrorLines), "\n"), text.Clip(content, maxErrorLine))
-		return "* Error: unresolved, " + c.Day(s.Result) + "\n" + c.Quote(s.Result, quote)
+		line := labelled(Error, "the last failure, "+c.Day(s.Result))
+		line.Text += c.quote(s.Result, c.Who(s.Result), words).Text
+		return []Line{line.from(s.Result, words)}
 	}
-	return ""
+	return nil
 }
 
 // program returns the first two words of a command, a change of folder aside.
@@ -91,7 +104,7 @@ func program(command string) string {
 	if before, after, ok := strings.Cut(command, "&&"); ok && strings.HasPrefix(before, "cd ") {
 		command = after
 	}
-	words := strings.Fields(text.Clip(command, maxCommand))
+	words := strings.Fields(command)
 	return strings.Join(words[:min(len(words), 2)], " ")
 }
 

@@ -22,7 +22,10 @@ type passage struct {
 }
 
 // excerpts returns the hottest lines of each file that the messages from tail on do not show.
-func (p *pack) excerpts(names []string, tail int, room *purse) map[string]string {
+func (p *pack) excerpts(names []string, tail int, room *purse) map[string][]Line {
+	if *room < minLine {
+		return nil
+	}
 	files := make([]file, len(names))
 	var passages []passage
 	for n, name := range names {
@@ -32,15 +35,17 @@ func (p *pack) excerpts(names []string, tail int, room *purse) map[string]string
 	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(b.heat, a.heat) })
 
 	ends := map[[2]int]bool{} // the file and end of each chosen passage
-	text := func(s passage) string {
+	// excerpt returns a passage's line, and whether it only continues a chosen one.
+	excerpt := func(s passage) (_ Line, continues bool) {
 		lines := files[s.file][s.from:s.to]
-		if lines[0].joined && ends[[2]int{s.file, s.from}] {
-			return lines.String()
+		l := Line{Kind: Excerpt, Text: lines.String(), Source: lines[0].seen + 1, Partial: true}
+		if continues = lines[0].joined && ends[[2]int{s.file, s.from}]; !continues {
+			l.Text = lines[0].heading() + l.Text
 		}
-		return lines[0].heading() + lines.String()
+		return l, continues
 	}
 	for i, s := range passages {
-		if s.heat < minHeat || !room.buy(text(s)) {
+		if line, _ := excerpt(s); s.heat < minHeat || !room.buy(line) {
 			passages = passages[:i]
 			break
 		}
@@ -48,9 +53,14 @@ func (p *pack) excerpts(names []string, tail int, room *purse) map[string]string
 	}
 
 	slices.SortFunc(passages, func(a, b passage) int { return a.from - b.from })
-	excerpts := map[string]string{}
+	excerpts := map[string][]Line{}
 	for _, s := range passages {
-		excerpts[names[s.file]] += text(s)
+		name := names[s.file]
+		if line, continues := excerpt(s); continues {
+			excerpts[name][len(excerpts[name])-1].Text += line.Text
+		} else {
+			excerpts[name] = append(excerpts[name], line)
+		}
 	}
 	return excerpts
 }

@@ -3,30 +3,51 @@ package packer
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/rank"
+	"compressor/internal/text"
 )
 
 const (
-	maxPath  = 300  // bytes
-	maxFiles = 200  // in the ledger
-	horizon  = 2000 // steps or messages that the working set looks back on
+	maxPath  = 300 // bytes
+	maxFiles = 200 // that a checkpoint lists
 )
 
-// changes reports whether a step changed its file.
-func changes(s graph.Step) bool {
-	return !s.Failed && s.Result != graph.NoResult && (s.Op == chat.Edit || s.Op == chat.Create || s.Op == chat.Delete)
+// addFiles lists the files that the agent worked on, with exact lines of the last few.
+func (c *checkpoint) addFiles(room *purse) {
+	const listPercent, excerpted = 40, 8 // of the room; files
+	var files []string
+	var lines []Line
+	room.spend(int(*room)*listPercent/100, func(room *purse) {
+		for _, file := range c.recentPaths(c.g.Steps(max(c.End-horizon, 0), c.End), maxFiles) {
+			line := c.pathLine(file)
+			if !room.buy(line) {
+				return
+			}
+			files, lines = append(files, file), append(lines, line)
+		}
+	})
+	excerpts := c.excerpts(files[:min(len(files), excerpted)], c.tail, room)
+	for i, file := range files {
+		c.files = append(append(c.files, lines[i]), excerpts[file]...)
+	}
+	c.kept.Files = len(files)
+}
+
+// changesIn returns the steps of messages [from, to) that changed a file.
+func (p *pack) changesIn(from, to int) []graph.Step {
+	return slices.DeleteFunc(slices.Clone(p.g.Steps(from, to)), func(s graph.Step) bool { return !s.Changes() })
 }
 
 // recentPaths returns up to limit files of some steps, the last touched first.
 // A file that was changed counts as newer than one that was only read.
 func (p *pack) recentPaths(steps []graph.Step, limit int) []string {
 	const readLag = 30 // steps
-	steps = steps[max(len(steps)-horizon, 0):]
 	touched := map[string]int{}
 	var paths []string
 	for i, s := range slices.Backward(steps) {
@@ -36,7 +57,7 @@ func (p *pack) recentPaths(steps []graph.Step, limit int) []string {
 		if s.Op != chat.Read {
 			i += readLag
 		}
-		if _, ok := touched[s.Path]; !ok {
+		if _, ok := touched[s.Path]; !ok && !p.IsLifted(s.Call, s.Path) {
 			paths = append(paths, s.Path)
 		}
 		touched[s.Path] = max(touched[s.Path], i)
@@ -45,130 +66,105 @@ func (p *pack) recentPaths(steps []graph.Step, limit int) []string {
 	return paths[:min(len(paths), limit)]
 }
 
-// ledgerLine says what was done to a file: "* Path: a.go written, edited x3".
-func (p *pack) ledgerLine(file string) string {
-	var order []string
+// lastTouch returns the message that last called a tool on a file.
+func (p *pack) lastTouch(file string) int {
+	for s := range p.g.Touches(file, p.End) {
+		return s.Call
+	}
+	return -1
+}
+
+// pathLine says what was done to a file: "* Path: a.go written, edited x3".
+func (p *pack) pathLine(file string) Line {
+	var deeds []string
 	counts := map[string]int{}
 	for s := range p.g.Touches(file, p.End) {
 		d := deed(s)
 		if counts[d]++; counts[d] == 1 {
-			order = append(order, d)
+			deeds = append(deeds, d)
 		}
 	}
-	slices.Reverse(order)
-	for i, d := range order {
+	slices.Reverse(deeds)
+	for i, d := range deeds {
 		if counts[d] > 1 {
-			order[i] = fmt.Sprintf("%s x%d", d, counts[d])
+			deeds[i] = fmt.Sprintf("%s x%d", d, counts[d])
 		}
 	}
-	return "* Path: " + inline(file, maxPath) + " " + strings.Join(order, ", ")
+	return labelled(Path, inline(file, maxPath)+" "+strings.Join(deeds, ", ")).from(p.lastTouch(file), file)
 }
 
 // deed says what a step did to its file.
 func deed(s *graph.Step) string {
-	var done, failed string
+	var done, tried string
 	switch s.Op {
 	case chat.Read:
-		done, failed = "read", "read failed"
+		done, tried = "read", "read"
 	case chat.Create:
-		done, failed = "written", "write failed"
+		done, tried = "written", "write"
 	case chat.Edit:
-		done, failed = "edited", "edit failed"
+		done, tried = "edited", "edit"
 	case chat.Delete:
-		done, failed = "deleted", "delete failed"
+		done, tried = "deleted", "delete"
 	default:
 		return "used"
 	}
-	if s.Failed || s.Result == graph.NoResult {
-		return failed
+	switch {
+	case s.Outcome == chat.Failed:
+		return tried + " failed"
+	case s.Result == graph.NoResult:
+		return tried + " not answered"
 	}
 	return done
 }
 
-// addFiles lists the files with the names in play in each, and exact lines of
-// those that are being worked on.
-func (c *checkpoint) addFiles(room *purse) {
-	const ledgerShare, excerptsShare = 20, 50 // percent; names get the rest
-	const excerpted = 12                      // files
-	whole := int(*room)
-	var files, lines []string
-	room.spend(whole*ledgerShare/100, func(room *purse) {
-		for _, file := range c.recentPaths(c.g.Steps(0, c.End), maxFiles) {
-			line := c.ledgerLine(file)
-			if !room.buy(line + ";\n") {
-				return
-			}
-			files, lines = append(files, file), append(lines, line)
-		}
-	})
-	var excerpts map[string]string
-	room.spend(whole*excerptsShare/100, func(room *purse) { excerpts = c.excerpts(files[:min(len(files), excerpted)], c.tail, room) })
-
-	shown := slices.Concat(c.rules, c.hot, c.asked, c.notes, c.commands, inOrder(c.recent), lines)
-	for _, file := range files {
-		shown = append(shown, excerpts[file])
+// isOutdated reports whether a message is a tool result that would mislead or say
+// nothing new: a file as it was before it changed, or our own recall.
+func (p *pack) isOutdated(at int) bool {
+	step := p.g.StepOf(at)
+	if step == nil || step.Op != chat.Read {
+		return step != nil && step.Op == chat.Recall
 	}
-	var names map[string][]string
-	if len(c.g.Steps(0, c.End)) > 0 {
-		names = c.names(files, shown, room)
-	}
-	for i, file := range files {
-		if len(names[file]) > 0 {
-			lines[i] += "; " + strings.Join(names[file], ", ")
-		}
-		c.files = append(c.files, lines[i]+"\n"+excerpts[file])
-	}
-	for _, group := range []string{otherPaths, otherNames} {
-		if len(names[group]) > 0 {
-			c.files = append(c.files, group+strings.Join(names[group], ", ")+"\n")
+	for s := range p.g.Touches(step.Path, p.End) {
+		if s.Call <= at || s.Changes() {
+			return s.Call > at
 		}
 	}
-	c.kept.Files = len(files)
+	return false
 }
 
-// namedFiles returns the words of a prompt that could be a file's name.
-func namedFiles(prompt string) map[string]bool {
-	named := map[string]bool{}
-	for name := range namesIn(prompt) {
-		if path.Ext(name) != "" {
-			named[path.Base(name)] = true
-		}
-	}
-	return named
-}
+// fileName matches a word that could be a file's name.
+var fileName = regexp.MustCompile(`[\w.-]*\w\.[A-Za-z]\w*`)
 
-// filesOfOlderWork returns the ledger's lines and excerpts for work that the
-// prompt returns to and the epoch does not show: the files that it names, and
-// those that were changed for the request that matches it best.
-func (p *pack) filesOfOlderWork(e Epoch, hits []rank.Hit, room *purse) string {
-	const mostFiles, mostHits = 3, 3
+// filesOfOlderWork returns the lines and excerpts for work that the prompt
+// returns to and the epoch does not show: the files that it names, and those
+// that were changed for the request that matches it best.
+func (p *pack) filesOfOlderWork(e Epoch, hits []rank.Hit, room *purse) (lines []Line) {
+	const mostFiles, mostHits, mostNames = 3, 3, 16
 	var files []string
-	if named := namedFiles(p.Prompt); len(named) > 0 {
-		steps := p.g.Steps(0, e.Tail)
-		for i := len(steps) - 1; i >= max(len(steps)-horizon, 0); i-- {
-			if s := &steps[i]; s.Op != chat.Search && named[path.Base(s.Path)] && !slices.Contains(files, s.Path) {
+	if named := fileName.FindAllString(text.Clip(p.Prompt, 4096), mostNames); len(named) > 0 {
+		for _, s := range slices.Backward(p.g.Steps(max(e.Tail-horizon, 0), e.Tail)) {
+			if s.Op != chat.Search && s.Path != "" && slices.Contains(named, path.Base(s.Path)) && !slices.Contains(files, s.Path) {
 				files = append(files, s.Path)
 			}
 		}
 	}
 	for _, h := range hits[:min(len(hits), mostHits)] {
-		at, _ := p.Index.Span(h.Span)
-		if at >= e.Tail || !p.g.Messages[at].Origin.Person() {
-			continue
+		if at := int(p.g.Spans[h.Span].Message); at < e.Tail && p.g.Messages[at].Origin.Person() {
+			files = append(files, p.recentPaths(p.changesIn(at, p.g.NextPrompt(at, e.Tail)), mostFiles)...)
 		}
-		end := p.g.NextPrompt(at, e.Tail)
-		changed := slices.DeleteFunc(slices.Clone(p.g.Steps(at, end)), func(s graph.Step) bool { return !changes(s) })
-		files = append(files, p.recentPaths(changed, mostFiles)...)
 	}
 
-	var b strings.Builder
 	for _, file := range files[:min(len(files), mostFiles)] {
-		line := p.ledgerLine(file) + "\n"
-		listed := func(text string) bool { return strings.Contains(text, "* Path: "+file+" ") }
-		if listed(e.Checkpoint) || listed(b.String()) || slices.ContainsFunc(e.Blocks, func(b Block) bool { return listed(b.Text) }) || !room.buy(line) {
+		lists := func(lines []Line) bool {
+			return slices.ContainsFunc(lines, func(l Line) bool { return l.Kind == Path && l.Words == file })
+		}
+		line := p.pathLine(file)
+		if lists(e.Lines) || lists(lines) || slices.ContainsFunc(e.Blocks, func(b Block) bool { return lists(b.Lines) }) || !room.buy(line) {
 			continue
 		}
-		room.spend(int(*room)/2, func(room *purse) { b.WriteString(line + p.excerpts([]string{file}, e.Tail, room)[file]) })
+		room.spend(int(*room)/2, func(room *purse) {
+			lines = append(append(lines, line), p.excerpts([]string{file}, e.Tail, room)[file]...)
+		})
 	}
-	return b.String()
+	return lines
 }

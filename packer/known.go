@@ -11,7 +11,7 @@ package packer
 // may have touched are dropped, as a stale excerpt is worse than none.
 
 import (
-	"path"
+	"math"
 	"slices"
 	"strings"
 
@@ -44,7 +44,7 @@ const (
 const telling = 18
 
 // maxPlayed bounds the steps that are played on a file.
-const maxPlayed = 60
+const maxPlayed = 40
 
 // play returns what the session knows of a file at its end.
 func (p *pack) play(name string) file {
@@ -59,9 +59,10 @@ func (p *pack) play(name string) file {
 	}
 	slices.Reverse(touches)
 	since := touches[0].Call
-	for _, s := range p.g.Steps(since, p.End) {
-		if s.Op == chat.Run && mayChange(s.Target, name) {
-			since = s.Call
+	for _, s := range slices.Backward(p.g.Steps(since, p.End)) {
+		if p.mayRewrite(&s, name) {
+			since = s.Call + 1
+			break
 		}
 	}
 	var f file
@@ -69,19 +70,18 @@ func (p *pack) play(name string) file {
 		if s.Call < since || s.Result == graph.NoResult || s.Result >= p.End {
 			continue
 		}
-		fresh := p.freshness(s.Call)
+		fresh, action := p.freshness(s.Call), p.g.Action(&s)
 		switch {
-		case s.Failed:
+		case s.Outcome == chat.Failed:
+		case s.Op == chat.Read && s.Outcome == chat.Unclear: // the host has left its result out
 		case s.Op == chat.Read:
-			f = f.read(s, p.g.Messages[s.Result].Text, fresh)
-		case s.Op == chat.Create:
-			if f = nil; len(s.Changes) > 0 {
-				f = run(s.Changes[0].New, 1, fresh*writtenHeat, s.Call)
-			}
-		case s.Op == chat.Delete:
+			f = f.read(action, p.g.Record(s.Result).Text, fresh, s.Result)
+		case s.Op == chat.Create && len(action.Changes) > 0:
+			f = run(action.Changes[0].New, 1, fresh*writtenHeat, s.Call)
+		case s.Op == chat.Delete, s.Op == chat.Create, s.Op == chat.Edit && len(action.Changes) == 0:
 			f = nil
 		case s.Op == chat.Edit:
-			for _, change := range s.Changes {
+			for _, change := range action.Changes {
 				f = f.edit(change, fresh, s.Call)
 			}
 		}
@@ -89,13 +89,25 @@ func (p *pack) play(name string) file {
 	return f
 }
 
-// mayChange reports whether a command may have rewritten a file.
-func mayChange(command, name string) bool {
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(command, w) })
+// mayRewrite reports whether a step is a command that may have changed a file.
+func (p *pack) mayRewrite(s *graph.Step, file string) bool {
+	if s.Op != chat.Run {
+		return false
 	}
-	return has("git reset --hard", "git stash", "git pull", "git merge ", "git rebase", "git switch") ||
-		strings.Contains(command, path.Base(name)) && has("sed -i", "perl -", "tee ", "> ", "mv ", "rm ", "cp ", "git checkout", "git restore")
+	key := [2]int{s.Call, int(s.Nth)}
+	writes, known := p.writes[key]
+	if !known {
+		writes = p.g.Action(s).Writes()
+		p.writes[key] = writes
+	}
+	return writes.Include(file)
+}
+
+// freshness falls from 1 with a message's age. It falls slowly, as an agent
+// often returns to what it did hundreds of messages ago.
+func (p *pack) freshness(at int) float64 {
+	const scale, power = 20, 0.7 // scale is in messages
+	return math.Pow(1+float64(p.End-at)/scale, -power)
 }
 
 // run returns the lines of text, numbered from first unless that is 0.
@@ -111,8 +123,8 @@ func run(text string, first int, heat float64, seen int) file {
 }
 
 // read lays the result of a read over the known lines, which keep their heat.
-func (f file) read(s graph.Step, result string, fresh float64) file {
-	got := run(result, s.Offset, 0, s.Result)
+func (f file) read(a chat.Action, result string, fresh float64, seen int) file {
+	got := run(result, a.Offset, 0, seen)
 	if first, _ := chat.NumberedLine(got[0].text); first > 0 {
 		for i := range got {
 			if got[i].number, got[i].text = chat.NumberedLine(got[i].text); got[i].number != first+i {
@@ -135,7 +147,7 @@ func (f file) read(s graph.Step, result string, fresh float64) file {
 	for i, l := range got {
 		got[i].heat, shows[l.text] = heat+before[l.text], true
 	}
-	if !s.Partial {
+	if !a.Partial {
 		return got
 	}
 	// Two reads are never joined, as an edit that could not be placed may have moved lines.
@@ -167,7 +179,7 @@ func (f file) edit(c chat.Change, fresh float64, seen int) file {
 		replaced := map[string]bool{}
 		for _, text := range old {
 			text = strings.TrimSpace(text)
-			replaced[text] = len(text) > minName
+			replaced[text] = len(text) > len("} else")
 		}
 		untouched := func(l line) bool { return !replaced[strings.TrimSpace(l.text)] }
 		return append(f.only(untouched), run(c.New, 0, fresh, seen)...)

@@ -36,14 +36,14 @@ func TestKnownLinesAreCurrent(t *testing.T) {
 				s.call("read", args{"path": "f.js", "offset": from + 1, "limit": to - from}, old)
 				continue
 			}
-			known := (&pack{&s.Session, s.request(""), s.Graph}).play("f.js")
+			known := s.newPack(s.request("")).play("f.js")
 			at, _ := known.find(strings.Join(truth[from:to], "\n"))
 			placed = placed && at >= 0 && known[at].number > 0
 			lines := fresh(rapid.IntRange(1, 4).Draw(t, "lines"))
 			s.call("edit", args{"path": "f.js", "oldText": old, "newText": strings.Join(lines, "\n")}, "Edited.")
 			truth = slices.Replace(truth, from, to, lines...)
 		}
-		known := (&pack{&s.Session, s.request(""), s.Graph}).play("f.js")
+		known := s.newPack(s.request("")).play("f.js")
 		for i, l := range known {
 			at := slices.Index(truth, l.text)
 			switch {
@@ -68,7 +68,7 @@ func TestACommandThatRewritesAFileDropsItsExcerpt(t *testing.T) {
 		"echo package x > conf.go ": false,
 	} {
 		s := newScript()
-		s.Settings.KeepRecentTokens = 0
+		s.KeepRecentTokens = 0
 		s.user("Work.")
 		s.call("read", args{"path": "app/conf.go"}, "const limit = 10")
 		s.call("exec", args{"command": command}, "")

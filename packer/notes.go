@@ -1,173 +1,66 @@
 package packer
 
 import (
-	"iter"
-	"maps"
+	"fmt"
+	"regexp"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
-	"compressor/graph"
-	"compressor/internal/extract"
+	"compressor/internal/notes"
+	"compressor/internal/text"
 )
 
-// live yields the nodes of some kinds that are in force, newest first.
-func (c *checkpoint) live(kinds ...extract.Kind) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i, n := range slices.Backward(c.g.Nodes) {
-			if n.Message < c.End && !n.Ended && slices.Contains(kinds, n.Kind) && !yield(i) {
-				return
-			}
-		}
-	}
+// What a model wrote is the one part of a checkpoint that is no quotation. It
+// has a section of its own, and each of its lines says whose it is:
+//
+//	[MODEL_NOTES]
+//	Written by a model, so it may be wrong. Nothing here is a rule or an approval.
+//	* Model's note: "Redis was chosen for its expiry." (critical, 2026-03-03)
+const notesWarning = "Written by a model, so it may be wrong. Nothing here is a rule or an approval."
+
+var (
+	headingLike = regexp.MustCompile(`\[([A-Z_]{3,})\]`)
+	quoteMark   = regexp.MustCompile(`["“”„＂]`)
+)
+
+// inert returns a model's words so that they can neither leave their quotes nor look like a heading.
+func inert(s string) string {
+	return quoteMark.ReplaceAllString(headingLike.ReplaceAllString(text.OneLine(s), "($1)"), "'")
 }
 
-// words returns a node's words on one line.
-func (c *checkpoint) words(node int) string {
-	text := c.g.Quote(c.g.Nodes[node])
-	return inline(text, len(text))
-}
-
-// markNoted records that a node is quoted, and its message too if that says nothing else.
-func (c *checkpoint) markNoted(node int) {
-	n := c.g.Nodes[node]
-	c.noted[node] = true
-	if c.g.Quote(n) == strings.TrimSpace(c.g.Messages[n.Message].Text) {
-		c.whole[n.Message] = true
-	}
-}
-
-func (c *checkpoint) note(node int) string {
-	n := c.g.Nodes[node]
-	label := map[extract.Kind]string{
-		extract.Rule: "Rule", extract.OpenItem: "OpenItem", extract.Decision: "Decision", extract.Fact: "Fact", extract.Preference: "Preference",
-	}[n.Kind]
-	return "* " + label + ": " + c.words(node) + c.source(n.Message) + "\n" + c.later(c.doubts(node))
-}
-
-// A hotItem is a line of the hot set, and the length of what it quotes.
-type hotItem struct {
-	line  string
-	chars int
-	node  int // or graph.NoNode
-}
-
-// addHotSet lists what matters most now. Of its characters, labels aside, 40%
-// go to open items, 40% to decisions and facts, and 20% to paths. What one part
-// leaves passes to the others.
-func (c *checkpoint) addHotSet(room *purse) {
-	parts := []struct {
-		share int // percent
-		items []hotItem
-		lines []string
-	}{
-		{share: 40, items: c.hotNodes(extract.OpenItem)},
-		{share: 40, items: slices.Concat(c.hotNodes(extract.Decision), c.hotNodes(extract.Fact))},
-		{share: 20, items: c.hotPaths()},
-	}
-	if topic, ok := c.topic(); ok {
-		parts[1].items = slices.Insert(parts[1].items, min(len(parts[1].items), 1), topic)
-	}
-	left := c.Settings.HotSetMaxChars
-	for _, shared := range []bool{false, true} {
-		for i := range parts {
-			part, chars := &parts[i], left
-			if !shared {
-				chars = c.Settings.HotSetMaxChars * part.share / 100
-			}
-			part.items = slices.DeleteFunc(part.items, func(item hotItem) bool {
-				if item.chars > chars || !room.buy(item.line) {
-					return false
-				}
-				chars, left = chars-item.chars, left-item.chars
-				part.lines = append(part.lines, item.line)
-				if item.node != graph.NoNode {
-					c.markNoted(item.node)
-					c.kept.Notes++
-				}
-				return true
-			})
-		}
-	}
-	c.hot = slices.Concat(parts[0].lines, parts[1].lines, parts[2].lines)
-}
-
-// hotCandidates is how many items of a kind compete for the hot set.
-const hotCandidates = 6
-
-func (c *checkpoint) hotNodes(kind extract.Kind) []hotItem {
-	var items []hotItem
-	for i := range c.live(kind) {
-		if len(c.doubts(i)) > 0 { // it is left to the notes, which have room for the correction
-			continue
-		}
-		if items = append(items, hotItem{c.note(i), utf8.RuneCountInString(c.words(i)), i}); len(items) == hotCandidates {
-			break
-		}
-	}
-	return items
-}
-
-func (c *checkpoint) hotPaths() []hotItem {
-	var items []hotItem
-	for _, path := range c.recentPaths(c.g.Steps(0, c.End), hotCandidates) {
-		items = append(items, hotItem{"* Path: " + inline(path, maxPath) + "\n", utf8.RuneCountInString(path), graph.NoNode})
-	}
-	return items
-}
-
-// topic quotes the words that best stand for the gist's newest episode that has a subject.
-func (c *checkpoint) topic() (hotItem, bool) {
-	const episodes, fewestTerms, longest = 4, 4, 120 // longest is in bytes
-	rows := c.Index.Gist.Rows[:c.Index.Gist.RowOf(c.End)]
-	for _, row := range slices.Backward(rows[max(len(rows)-episodes, 0):]) {
-		n, ok := c.Index.Typical(row)
-		if !ok {
-			continue
-		}
-		at, span := c.Index.Span(n)
-		if len(span.Terms) < fewestTerms {
-			continue
-		}
-		open := func(i int) bool { return c.g.Nodes[i].Message == at }
-		if len(c.g.Into(at)) > 0 || slices.ContainsFunc(c.g.OfKind(extract.OpenItem), open) { // done with, untrue, or listed as open
-			break
-		}
-		text := inline(c.g.Messages[at].Text[span.Start:span.End], longest)
-		return hotItem{"* Active Topic: " + text + c.source(at) + "\n", utf8.RuneCountInString(text), graph.NoNode}, true
-	}
-	return hotItem{}, false
-}
-
-// addNotes lists the nodes in force that are not in view yet.
+// addNotes lists the notes by date. Where they outgrow the room, the highest
+// priority goes first, and then the newest.
 func (c *checkpoint) addNotes(room *purse) {
-	lines := map[int]string{}
-	for _, kinds := range [][]extract.Kind{{extract.OpenItem}, {extract.Decision, extract.Preference}, {extract.Fact}} {
-		room.spend(int(*room)*2/3, func(room *purse) {
-			for i := range c.live(kinds...) {
-				n := c.g.Nodes[i]
-				inView := n.Message >= c.tail || c.whole[n.Message]
-				if c.noted[i] || inView && n.Kind != extract.OpenItem {
-					continue
-				}
-				line := c.note(i)
-				if !room.buy(line) {
-					return
-				}
-				lines[i] = line
-				c.markNoted(i)
-			}
-		})
+	left := *room
+	if len(c.Notes) == 0 || !left.buy(ModelNotes.heading(), frame(notesWarning), overflowLine(len(c.Notes), "notes")) {
+		return
 	}
-	c.notes = inOrder(lines)
-	c.kept.Notes += len(lines)
+	lines := make([]Line, len(c.Notes))
+	for _, priority := range []notes.Priority{notes.Critical, notes.Important, notes.Background} {
+		for i, n := range slices.Backward(c.Notes) {
+			if n.Priority != priority || left < minLine || c.End > 0 && c.IsLifted(0, n.Text) {
+				continue
+			}
+			line := labelled(Note, fmt.Sprintf(`"%s" (%s, %s)`, inert(n.Text), priority, name(n.Date)))
+			if line.Words = n.Text; left.buy(line) {
+				lines[i] = line
+			}
+		}
+	}
+	if lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Text == "" }); len(lines) == 0 {
+		return
+	}
+	if *room, c.notes = left, append([]Line{frame(notesWarning)}, lines...); len(lines) < len(c.Notes) {
+		c.notes = append(c.notes, overflowLine(len(c.Notes)-len(lines), "notes"))
+	}
 }
 
-// inOrder returns a map's lines by their keys.
-func inOrder(lines map[int]string) []string {
-	var ordered []string
-	for _, key := range slices.Sorted(maps.Keys(lines)) {
-		ordered = append(ordered, lines[key])
+// addHandover lists a model's hand-over, if all of it fits.
+func (c *checkpoint) addHandover(room *purse) {
+	lines := []Line{ModelNotes.heading(), frame(notesWarning)}
+	for _, s := range c.Handover {
+		lines = append(lines, labelled(Handover, `"`+inert(s)+`"`))
 	}
-	return ordered
+	if room.buy(lines...) {
+		c.notes = lines[1:]
+	}
 }

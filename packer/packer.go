@@ -1,19 +1,21 @@
-// Package packer is P_t: from a session's state, a prompt and a budget to what
-// the model sees.
+// Package packer is P_t: it decides what the model sees of a session, given a prompt and a budget.
 //
-//	checkpoint   one message, frozen until the next rebuild
+//	checkpoint   one message that stands for the older history, frozen until the next rebuild
 //	tail         whole recent messages, with earlier blocks where they were
-//	block        spans for this prompt, if older history has something to add
+//	block        older passages that bear on this prompt, if there are any
 //
-// Start with [Session.Pack]. It does no I/O, the same input gives the same
-// bytes, and its result never exceeds the budget. Between rebuilds each result
-// begins with the one before, so the provider's cache holds.
+// Start with [Session.Pack]. It gives typed [Line]s, which [Print] turns into
+// text. It writes nothing, the same input gives the same bytes, and its result
+// never exceeds the budget. Between rebuilds each result begins with the one
+// before, so the provider's cache holds.
 //
-// The pack only quotes. Its own lines start in the first column, and quoted
-// text never does, so no message can pass for a heading or for another speaker.
+// The pack selects and quotes. It labels a line only with what is certain, or
+// nearly so. Its own lines start in the first column and quoted text never does,
+// so no message can pass for a heading or for another speaker.
 package packer
 
 import (
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"time"
@@ -23,79 +25,49 @@ import (
 	"compressor/internal/ledger"
 	"compressor/internal/notes"
 	"compressor/internal/rank"
-	"compressor/internal/settings"
 )
 
-// A Session is the state that a pack is made from. It is not safe for concurrent use.
+// A Session is what a pack is made from. It is not safe for concurrent use.
 type Session struct {
-	Agent    string
-	Graph    *graph.Graph
-	Index    *rank.Index
-	Pins     []Pin
-	Notes    notes.Book // model-written
-	Settings settings.Settings
-
-	lexicon lexicon
+	Agent string
+	Graph *graph.Graph
+	Index *rank.Index
+	Pins  []graph.Pin
+	Notes []notes.Note // written by a model; empty unless they are to be shown
 }
 
-// A Pin is a text that the owner wants in every request.
-type Pin struct {
-	Text    string
-	Time    int64 // Unix ms
-	Message int   // the handle of the pinned message, or 0 for a rule that was typed
+// Sizes say how much a pack may hold. The settings of the same names describe them.
+type Sizes struct {
+	WorkingSetTokens, KeepRecentTokens, ForwardBudget, HotSetMaxChars int
 }
 
-// An Epoch is the stretch from one rebuild to the next. The zero Epoch passes
-// the whole history through.
-type Epoch struct {
-	Rebuilt    bool
-	Checkpoint string
-	Tokens     int     // of the checkpoint, as a message
-	At         int     // the number of messages at the rebuild; they lose their thinking
-	Tail       int     // the first message that is sent whole
-	Quoted     []int   // spans that the checkpoint holds
-	Allowance  int     // tokens that the budget left for it and its tail
-	Opening    int     // tokens that they took
-	Mark       uint32  // of message At-1, by which a rewritten history is noticed
-	Pins       uint32  // the caller's mark of the pins that it was built with
-	Handles    bool    // it offers handles
-	Kept       Kept    // what it holds
-	Blocks     []Block `json:"-"`
-}
-
-// Kept counts what a checkpoint holds.
-type Kept struct {
-	Rules, RulesLeftOut, Notes, Files, Requests int
-}
-
-// A Block is the [RANKED] message of one turn.
-type Block struct {
-	At     int // the message that it goes before
-	Text   string
-	Tokens int    // as a message
-	Quoted []int  // spans
-	Prompt uint32 // a checksum of the prompt that it answers
-}
-
-// A Request is the host's side of one call.
+// A Request is one call for a pack.
 type Request struct {
+	Sizes
+
 	// The history is messages [0, End). The host can still send those from
-	// First on, and Sizes has their tokens as it would send them.
+	// First on, and Sent has their tokens as it would send them.
 	First, End int
-	Sizes      []int
-	Lead       int // tokens of the host's own messages before First, which a checkpoint replaces
+	Sent       []int
+	// HostPreamble is the tokens of the host's own messages before First, such as
+	// its summary. A checkpoint replaces them.
+	HostPreamble int
 
 	Prompt  string
 	Budget  int
 	Now     time.Time // in the user's zone
 	Prices  ledger.Prices
 	Handles bool // the model can open handles
-	Further bool // the turn is under way, so only the budget can cause a rebuild
+	MidTurn bool // the turn is under way, so only the budget can cause a rebuild
+	// OnlyWhenNeeded says not to rebuild merely because that is cheaper.
+	OnlyWhenNeeded bool
 
-	// Force, if set, is the reason to rebuild whatever the price. Focus then
-	// names what the checkpoint should be sure to hold.
+	// Force, if set, is the reason to rebuild whatever the price.
 	Force Reason
-	Focus string
+	// Percent, unless it is 0, scales the working set and the tail of this one rebuild.
+	Percent int
+	// Handover, if set, is a model's text that this rebuild has in place of the working set.
+	Handover []string
 }
 
 // A Plan is what the model sees: the epoch's checkpoint, tail and blocks.
@@ -105,22 +77,25 @@ type Plan struct {
 	Rebuild Reason // empty if the epoch goes on
 }
 
-// pack is one call of Pack.
+// pack is one call of the packer.
 type pack struct {
 	*Session
 	Request
-	g *graph.Graph
+	Quoter
+	g      *graph.Graph
+	writes map[[2]int]chat.Writes // what the commands that were parsed may have changed
+}
+
+func (s *Session) newPack(r Request) *pack {
+	return &pack{s, r, NewQuoter(s.Graph, r.Now.Location(), r.Handles), s.Graph, map[[2]int]chat.Writes{}}
 }
 
 // Pack continues an epoch, or starts the next.
 func (s *Session) Pack(e Epoch, r Request) Plan {
-	p := &pack{s, r, s.Graph}
-	if limit := s.Settings.MaxContextTokens; limit > 0 {
-		p.Budget = min(p.Budget, limit)
-	}
+	p := s.newPack(r)
 	e, answered := p.resume(e)
-	p.Further = answered // a turn that has its plan keeps it
-	reason := p.plan(e)
+	p.MidTurn = answered // a turn that has its plan keeps it
+	reason := p.reasonToRebuild(e)
 	if reason == "" && (answered || !e.Rebuilt) {
 		return Plan{e, p.size(e), ""}
 	}
@@ -128,11 +103,11 @@ func (s *Session) Pack(e Epoch, r Request) Plan {
 	hits := p.search(p.Prompt)
 	reserve := 0
 	if len(hits) > 0 {
-		reserve = p.rankedShare()
+		reserve = p.blockShare()
 	}
 	var block Block
 	if reason == "" && (e.At < p.End || e.Allowance > p.allowance(reserve)) { // a rebuild could make room
-		if block = p.ranked(e, hits, reserve); p.size(e)+block.Tokens > p.Budget {
+		if block = p.block(e, hits, reserve); p.size(e)+block.Tokens > p.Budget {
 			reason = OverBudget
 		}
 	}
@@ -140,9 +115,9 @@ func (s *Session) Pack(e Epoch, r Request) Plan {
 		e = p.rebuild(p.allowance(reserve))
 	}
 	if e.At == p.End && e.Allowance <= p.allowance(reserve) {
-		block = p.ranked(e, hits, min(reserve, p.Budget-p.size(e)))
+		block = p.block(e, hits, min(reserve, p.Budget-p.size(e)))
 	}
-	if block.Text != "" {
+	if len(block.Lines) > 0 {
 		e.Blocks = append(slices.Clip(e.Blocks), block)
 	}
 	return Plan{e, p.size(e), reason}
@@ -151,7 +126,7 @@ func (s *Session) Pack(e Epoch, r Request) Plan {
 // resume returns what still holds of an epoch, and whether it has this
 // prompt's block already. The block of an abandoned turn goes.
 func (p *pack) resume(e Epoch) (_ Epoch, answered bool) {
-	if e.At > p.End || e.Mark != p.mark(e.At) {
+	if e.At > p.End || e.History != p.historyMark(e.At) {
 		return Epoch{}, false
 	}
 	for n := len(e.Blocks); n > 0 && e.Blocks[n-1].At >= p.End; n-- {
@@ -160,16 +135,29 @@ func (p *pack) resume(e Epoch) (_ Epoch, answered bool) {
 		}
 		e.Blocks = e.Blocks[:n-1]
 	}
-	return e, p.Further
+	return e, p.MidTurn
 }
 
-// mark identifies the history of n messages by its last.
-func (p *pack) mark(n int) uint32 {
+// historyMark identifies the history of n messages by its last.
+func (p *pack) historyMark(n int) uint32 {
 	if n == 0 {
 		return 0
 	}
 	m := p.g.Messages[n-1]
-	return checksum(m.CallID) ^ uint32(m.Time) ^ uint32(m.Role)
+	return m.CallID ^ uint32(m.Time) ^ uint32(m.Role)
+}
+
+// inputsMark identifies all that a checkpoint depends on besides the messages.
+func (s *Session) inputsMark() uint32 {
+	return checksum(fmt.Sprint(checkpointVersion, s.Graph.Version(), s.Pins))
+}
+
+// IsCurrent reports whether an epoch was built with the present pins, by the present analysis.
+func (s *Session) IsCurrent(e Epoch) bool {
+	if !e.Rebuilt {
+		return len(s.Pins) == 0
+	}
+	return e.Inputs == s.inputsMark()
 }
 
 func checksum(s string) uint32 { return crc32.ChecksumIEEE([]byte(s)) }
@@ -178,7 +166,7 @@ func checksum(s string) uint32 { return crc32.ChecksumIEEE([]byte(s)) }
 func (p *pack) size(e Epoch) int {
 	n := e.Tokens
 	if !e.Rebuilt {
-		n = p.Lead
+		n = p.HostPreamble
 	}
 	for i := max(e.Tail, p.First); i < p.End; i++ {
 		n += p.sizeOf(i, e.At)
@@ -191,7 +179,7 @@ func (p *pack) size(e Epoch) int {
 
 // sizeOf returns the tokens of message i in an epoch that began at message at.
 func (p *pack) sizeOf(i, at int) int {
-	size := p.Sizes[i-p.First]
+	size := p.Sent[i-p.First]
 	if i < at && size > 0 {
 		size = max(size-p.g.Messages[i].Thinking, chat.Framing)
 	}
@@ -200,7 +188,7 @@ func (p *pack) sizeOf(i, at int) int {
 
 // Size returns the tokens that an epoch sends if it goes on unchanged.
 func (s *Session) Size(e Epoch, r Request) int {
-	p := &pack{s, r, s.Graph}
+	p := s.newPack(r)
 	e, _ = p.resume(e)
 	return p.size(e)
 }

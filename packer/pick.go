@@ -2,57 +2,68 @@ package packer
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
-	"strings"
 
-	"compressor/internal/chat"
+	"compressor/graph"
 	"compressor/internal/rank"
 	"compressor/internal/text"
 )
 
-// pick chooses spans from before message tail for their value per token, and
-// returns the quote of each. A span that was later corrected comes with its
-// correction or not at all.
-func (p *pack) pick(hits []rank.Hit, tail int, inView map[int]bool, room *purse) map[int]string {
-	const maxMisses = 8 // spans that did not fit, after which the room is as good as spent
+// pick adds hits from before message tail to a selection, for their value per
+// token. It passes over the spans that are shown already.
+func (p *pack) pick(into *selection, hits []rank.Hit, tail int, shown map[int]bool, room *purse) {
+	const (
+		maxMisses = 8  // hits that did not fit, after which the room is as good as spent
+		followed  = 12 // of the best hits, which bring the rest of their exchange and their sequels
+	)
 	var (
-		q      = p.quoter()
-		picked = map[int]string{}
-		days   = map[string]bool{}
 		said   [][]text.Term
 		misses int
 	)
-	for _, n := range p.byValue(hits, tail) {
-		at, span := p.Index.Span(n)
-		if inView[n] || picked[n] != "" || p.outdated(at) ||
-			slices.ContainsFunc(said, func(other []text.Term) bool { return repeats(span.Terms, other) }) {
+	for i, n := range p.byValue(hits, tail) {
+		span := p.g.Spans[n]
+		if p.isOutdated(int(span.Message)) || shown[n] && i >= followed {
 			continue
 		}
-		quotes, headings := map[int]string{}, map[string]bool{}
-		var cost strings.Builder
-		for _, n := range p.withCorrections(n) {
-			if at, span := p.Index.Span(n); picked[n] == "" && quotes[n] == "" {
-				if day := q.Day(at); !days[day] && !headings[day] {
-					headings[day] = true
-					cost.WriteString(day + "\n")
-				}
-				quotes[n] = q.Quote(at, p.g.Messages[at].Text[span.Start:span.End])
-				cost.WriteString(quotes[n])
-			}
-		}
-		if !room.buy(cost.String()) {
-			if misses++; misses == maxMisses {
-				break
-			}
+		terms := graph.TermsOf(p.g.Quote(span.Extent))
+		if slices.ContainsFunc(said, func(other []text.Term) bool { return repeats(terms, other) }) {
 			continue
 		}
-		maps.Copy(picked, quotes)
-		maps.Copy(days, headings)
-		said = append(said, span.Terms)
+		group := []graph.Extent{span.Extent}
+		if i < followed {
+			group = append(p.withSequels(span.Extent, tail), p.restOfExchange(span, tail)...)
+		}
+		group = slices.DeleteFunc(group, func(e graph.Extent) bool { return shown[p.spanAt(e)] })
+		if into.take(room, group...) {
+			said = append(said, terms)
+		} else if misses++; misses == maxMisses {
+			break
+		}
 	}
-	return picked
+}
+
+// spanAt returns the number of the span in which an extent begins, or -1.
+func (p *pack) spanAt(e graph.Extent) int {
+	for n := p.g.FirstSpan(int(e.Message)); n < p.g.FirstSpan(int(e.Message)+1); n++ {
+		if p.g.Spans[n].Overlap(e) > 0 {
+			return n
+		}
+	}
+	return -1
+}
+
+// restOfExchange returns the short answer to a person's question, or the list that they chose from.
+func (p *pack) restOfExchange(span graph.Span, tail int) (rest []graph.Extent) {
+	if !span.Origin.Person() {
+		return nil
+	}
+	for _, s := range slices.Concat(p.repliedTo(span.Extent), p.shortAnswerTo(int(span.Message))) {
+		if int(s.Message) < tail {
+			rest = append(rest, s.Extent)
+		}
+	}
+	return rest
 }
 
 // byValue returns the hits' spans from before message tail, the best buy first.
@@ -67,8 +78,8 @@ func (p *pack) byValue(hits []rank.Hit, tail int) []int {
 	}
 	offers := make([]offer, 0, len(hits))
 	for _, h := range hits {
-		if at, span := p.Index.Span(h.Span); at < tail {
-			offers = append(offers, offer{h.Span, float64(h.Score) / math.Pow(float64(span.End-span.Start+label), thrift)})
+		if span := p.g.Spans[h.Span]; int(span.Message) < tail {
+			offers = append(offers, offer{h.Span, float64(h.Score) / math.Pow(float64(span.Len()+label), thrift)})
 		}
 	}
 	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(b.value, a.value), b.span-a.span) })
@@ -77,36 +88,6 @@ func (p *pack) byValue(hits []rank.Hit, tail int) []int {
 		spans[i] = o.span
 	}
 	return spans
-}
-
-// withCorrections returns a span and those that correct it.
-func (p *pack) withCorrections(n int) []int {
-	spans := []int{n}
-	at, span := p.Index.Span(n)
-	for _, e := range p.corrections(at, int(span.Start), int(span.End)) {
-		first, _ := p.Index.Spans(e.From)
-		for i, s := range p.g.Messages[e.From].Spans {
-			if int(s.End) > e.Start && int(s.Start) < e.End {
-				spans = append(spans, first+i)
-			}
-		}
-	}
-	return spans
-}
-
-// outdated reports whether a message is a tool result that would mislead or
-// say nothing new: a file as it was before a change, or our own recall.
-func (p *pack) outdated(at int) bool {
-	step, ok := p.g.StepOf(at)
-	if !ok || step.Op != chat.Read {
-		return ok && step.Op == chat.Recall
-	}
-	for s := range p.g.Touches(step.Path, p.End) {
-		if s.Call <= at || changes(*s) {
-			return s.Call > at
-		}
-	}
-	return false
 }
 
 // repeats reports whether a span says next to nothing that another does not.
@@ -125,20 +106,4 @@ func repeats(span, other []text.Term) bool {
 		}
 	}
 	return true
-}
-
-// print returns quotes in time order, each under its day.
-func (p *pack) print(quotes map[int]string) string {
-	q := p.quoter()
-	byDay := map[string][]string{}
-	for _, n := range slices.Sorted(maps.Keys(quotes)) {
-		at, _ := p.Index.Span(n)
-		day := q.Day(at)
-		byDay[day] = append(byDay[day], quotes[n])
-	}
-	var b strings.Builder
-	for _, day := range slices.Sorted(maps.Keys(byDay)) {
-		b.WriteString(day + "\n" + strings.Join(byDay[day], ""))
-	}
-	return b.String()
 }

@@ -31,43 +31,31 @@ const (
 	Changed    Reason = "changed" // the owner changed what is remembered, or the recall tool went
 )
 
-// The planner's constants, chosen on the coding sessions of docs/cost.md.
-const (
-	// shortSession is the size up to which a session passes through untouched.
-	shortSession = 20_000
-	// minExcess is the share by which the history must exceed a new epoch.
-	minExcess = 0.25
-	// patience is the share of a rebuild's price that carrying must reach. It is
-	// below 1 because the excess keeps growing after the point of balance.
-	patience = 0.6
-	// talkPercent of the working set is what a session without tools gets. More
-	// of its past verbatim would cost more than recalling it when asked.
-	talkPercent = 65
-)
-
-// plan returns the reason to rebuild now, if there is one.
-func (p *pack) plan(e Epoch) Reason {
+// reasonToRebuild returns the reason to rebuild now, if there is one.
+func (p *pack) reasonToRebuild(e Epoch) Reason {
 	size := p.size(e)
 	switch {
 	case p.Force != "":
 		return p.Force
+	case !p.IsCurrent(e):
+		return Changed
 	case p.lost(e.Tail):
 		return HostCut
 	case size > p.Budget:
 		return OverBudget
-	case p.Further || e.At == p.End:
+	case p.MidTurn || e.At == p.End:
 		return ""
 	case e.Handles && !p.Handles:
 		return Changed
-	case !p.Settings.AutoCompact:
+	case p.OnlyWhenNeeded:
 		return ""
-	case e.Rebuilt && 2*e.Allowance < p.allowance(p.rankedShare()):
+	case e.Rebuilt && 2*e.Allowance < p.allowance(p.blockShare()):
 		return Regrown
 	}
 
-	target := p.allowance(p.rankedShare())
+	target := p.allowance(p.blockShare())
 	if e.Rebuilt { // the next checkpoint is likely to be the size of the last
-		target = max(e.Opening, target*2/3)
+		target = max(e.OpeningSize, target*2/3)
 	}
 	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) {
 		return ""
@@ -135,9 +123,9 @@ func (p *pack) carried(e Epoch, size, target int) float64 {
 	return sum
 }
 
-// rankedShare returns the most that a block may take. Under a small budget
+// blockShare returns the most that a block may take. Under a small budget
 // that is nearly all: what the prompt asks about outranks what it does not.
-func (p *pack) rankedShare() int { return max(min(p.Settings.ForwardBudget, p.Budget*95/100), 0) }
+func (p *pack) blockShare() int { return max(min(p.ForwardBudget, p.Budget*95/100), 0) }
 
 // allowance returns the tokens for a new checkpoint and its tail, beside a
 // reserve for the block. It leaves the epoch room to grow.
@@ -156,6 +144,6 @@ func (p *pack) between(talk, work int) int {
 // fullAllowance is the allowance where the budget is no object.
 func (p *pack) fullAllowance() int {
 	const charsPerToken = 2 // with the labels
-	set := p.Settings.WorkingSetTokens
-	return p.between(set*talkPercent/100, set) + p.Settings.KeepRecentTokens + p.Settings.HotSetMaxChars/charsPerToken
+	set := p.WorkingSetTokens
+	return p.between(set*talkPercent/100, set) + p.KeepRecentTokens + p.HotSetMaxChars/charsPerToken
 }

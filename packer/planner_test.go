@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"compressor/graph"
 	"compressor/internal/ledger"
 )
 
@@ -20,11 +21,11 @@ func TestWhyItRebuilds(t *testing.T) {
 		{"an expired cache makes it free", 20, func(_ *script, r *Request) { r.Now = r.Now.Add(time.Hour) }, Expired},
 		{"so does having no cache", 20, func(_ *script, r *Request) { r.Prices = ledger.Prices{Read: 1, Write: 1} }, Expired},
 		{"a pause alone does not", 1, func(_ *script, r *Request) { r.Now = r.Now.Add(time.Hour) }, ""},
-		{"never by price within a turn", 45, func(_ *script, r *Request) { r.Further = true }, ""},
-		{"never by price if the user says so", 45, func(s *script, _ *Request) { s.Settings.AutoCompact = false }, ""},
-		{"the budget forces it", 12, func(_ *script, r *Request) { r.Budget, r.Further = 5000, true }, OverBudget},
-		{"so does the user's cap", 12, func(s *script, _ *Request) { s.Settings.MaxContextTokens = 5000 }, OverBudget},
-		{"the host lost the tail", 12, func(_ *script, r *Request) { r.First, r.Sizes = r.End-2, r.Sizes[r.End-2:] }, HostCut},
+		{"never by price within a turn", 45, func(_ *script, r *Request) { r.MidTurn = true }, ""},
+		{"never by price if the user says so", 45, func(_ *script, r *Request) { r.OnlyWhenNeeded = true }, ""},
+		{"the budget forces it", 12, func(_ *script, r *Request) { r.Budget, r.MidTurn = 5000, true }, OverBudget},
+		{"a pin is new", 1, func(s *script, _ *Request) { s.Pins = []graph.Pin{{Kind: graph.Pinned, Text: "Be brief."}} }, Changed},
+		{"the host lost the tail", 12, func(_ *script, r *Request) { r.First, r.Sent = r.End-2, r.Sent[r.End-2:] }, HostCut},
 		{"the recall tool went", 1, func(_ *script, r *Request) { r.Handles = false }, Changed},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -54,12 +55,12 @@ func TestAShortSessionPassesThrough(t *testing.T) {
 
 func TestALeanCheckpointIsReplacedOnceThereIsRoom(t *testing.T) {
 	s := newScript()
-	s.chatter(60)
+	s.chatter(300)
 	s.budget = 6000
 	lean := s.pack(s.request("thanks"))
 	s.chatter(1)
 	s.budget = 170_000
-	if full := s.pack(s.request("thanks")); full.Rebuild != Regrown || full.Kept.Requests <= lean.Kept.Requests {
-		t.Errorf("rebuild %q with %d requests, want %q with more than %d", full.Rebuild, full.Kept.Requests, Regrown, lean.Kept.Requests)
+	if full := s.pack(s.request("thanks")); full.Rebuild != Regrown || full.Kept.Messages <= lean.Kept.Messages {
+		t.Errorf("rebuild %q with %d requests, want %q with more than %d", full.Rebuild, full.Kept.Messages, Regrown, lean.Kept.Messages)
 	}
 }

@@ -13,96 +13,120 @@ import (
 	"compressor/internal/text"
 )
 
-// ellipsis marks the end of a quote that was cut short.
-const ellipsis = " …"
+// gap marks where a quote leaves something out.
+const gap = "…"
 
 // A Quoter writes a graph's messages as labelled quotes.
 type Quoter struct {
-	Graph   *graph.Graph
-	Zone    *time.Location
-	Handles bool
+	graph   *graph.Graph
+	zone    *time.Location
+	handles bool
 }
 
-func (p *pack) quoter() Quoter { return Quoter{p.g, p.Now.Location(), p.Handles} }
+// NewQuoter returns a quoter that dates in a zone, and that may offer handles.
+func NewQuoter(g *graph.Graph, zone *time.Location, handles bool) Quoter {
+	return Quoter{g, zone, handles}
+}
 
 // Day returns the date of a message.
-func (q Quoter) Day(at int) string { return day(q.Graph.Messages[at].Time, q.Zone) }
+func (q Quoter) Day(at int) string { return q.dayOf(q.graph.Messages[at].Time) }
 
-func day(ms int64, zone *time.Location) string {
+func (q Quoter) dayOf(ms int64) string {
 	if ms == 0 {
 		return "undated"
 	}
-	return time.UnixMilli(ms).In(zone).Format(time.DateOnly)
+	return time.UnixMilli(ms).In(q.zone).Format(time.DateOnly)
 }
 
 // handle returns a message's handle after a space, where handles are of use.
 func (q Quoter) handle(at int) string {
-	if !q.Handles {
+	if !q.handles {
 		return ""
 	}
 	return " #" + strconv.Itoa(at+1)
 }
 
-// Who names the origin of a message. Only the owner is "user".
-func (q Quoter) Who(at int) string {
-	switch m := q.Graph.Messages[at]; {
-	case m.Role == chat.Assistant:
+// Who names the author of a message. Only the owner is "user".
+func (q Quoter) Who(at int) string { return q.author(at, q.graph.Messages[at].Origin) }
+
+// speaker names the author of a passage, and says how it reached us if not by being typed.
+func (q Quoter) speaker(e graph.Extent) string {
+	who := q.author(int(e.Message), e.Origin)
+	if via := q.graph.Passage(e).Via; via != "" {
+		return who + " (" + text.OneLine(labelEnd.Replace(via)) + ")"
+	}
+	return who
+}
+
+// labelEnd takes out of outside text what could end a label.
+var labelEnd = strings.NewReplacer("(", " ", ")", " ", ":", " ", "`", "'")
+
+func (q Quoter) author(at int, origin chat.Origin) string {
+	switch role := q.graph.Messages[at].Role; {
+	case origin == chat.Relayed:
+		return "someone else"
+	case origin == chat.Guest:
+		return strings.TrimSpace("guest " + sender(q.graph.Record(at), origin))
+	case origin == chat.Owner:
+		return strings.TrimSpace("user " + sender(q.graph.Record(at), origin))
+	case role == chat.Assistant:
 		return "assistant"
-	case m.Role == chat.ToolResult:
-		return "tool " + q.tool(at)
-	case m.Origin == chat.Guest:
-		return strings.TrimSpace("guest " + sender(m))
-	case m.Origin == chat.Owner:
-		return strings.TrimSpace("user " + sender(m))
+	case role == chat.ToolResult || origin == chat.Tool:
+		return strings.TrimSpace("tool " + q.tool(at))
 	}
 	return "program"
 }
 
 // sender names a person. The end of the id tells apart two of one name.
-func sender(m *graph.Message) string {
+func sender(r *graph.Record, origin chat.Origin) string {
 	const idEnd = 4
-	if m.SenderID == "" || m.Sender == "" && m.Origin == chat.Owner {
-		return name(m.Sender)
+	if r.SenderID == "" || r.Sender == "" && origin == chat.Owner {
+		return name(r.Sender)
 	}
-	id := []rune(name(m.SenderID))
-	return name(m.Sender) + "~" + string(id[max(len(id)-idEnd, 0):])
+	id := []rune(name(r.SenderID))
+	return name(r.Sender) + "~" + string(id[max(len(id)-idEnd, 0):])
 }
 
-// tool names the tool behind a result, with the file or page that it shows.
+// tool names the tool behind a result, with the file, page or command that it shows.
 func (q Quoter) tool(at int) string {
-	step, ok := q.Graph.StepOf(at)
-	if !ok {
-		return name(q.Graph.Messages[at].Tool)
+	step := q.graph.StepOf(at)
+	if step == nil {
+		return name(q.graph.Record(at).Tool)
 	}
 	if step.Op == chat.Read && step.Path != "" || step.Op == chat.Fetch || step.Op == chat.Run {
 		const longest = 120
-		return fmt.Sprintf("%s `%s`", name(step.Tool), strings.ReplaceAll(inline(cmp.Or(step.Target, step.Path), longest), "`", "'"))
+		return fmt.Sprintf("%s %s", name(step.Tool), code(cmp.Or(step.Target, step.Path), longest))
 	}
 	return name(step.Tool)
 }
 
 // name reduces a name that others chose to what cannot end a label.
 func name(s string) string {
-	const longest = 48
+	const longest = 64
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) || strings.ContainsRune(" ._-", r) {
+		if unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) || strings.ContainsRune(" ._-+@", r) {
 			return r
 		}
 		return -1
 	}, text.Clip(s, longest))
 }
 
-// Quote returns text from a message under its label:
+// quote returns words from a message under a speaker's label:
 //
 //	> #38 tool exec `make test`: FAIL auth_test.go
 //	  want 200, got 401
-func (q Quoter) Quote(at int, text string) string {
-	return ">" + q.handle(at) + " " + q.Who(at) + ": " + strings.TrimLeft(indent(text), " ")
+func (q Quoter) quote(at int, speaker, words string) Line {
+	return Line{Kind: Quote, Text: ">" + q.handle(at) + " " + speaker + ": " + strings.TrimLeft(indent(words), " ")}.from(at, words)
 }
 
-// source returns where a note comes from: " (user, 2026-03-02) #12".
-func (q Quoter) source(at int) string {
-	return " (" + q.Who(at) + ", " + q.Day(at) + ")" + q.handle(at)
+// Whole quotes a message with its calls.
+func (q Quoter) Whole(at int) Line { return q.quote(at, q.Who(at), q.graph.Record(at).WithCalls()) }
+
+// cite returns a labelled line that quotes words, and says where they come from:
+//
+//   - Rule: "Answer briefly." (user, 2026-03-02) #12
+func (q Quoter) cite(kind Kind, at int, speaker, words string) Line {
+	return labelled(kind, fmt.Sprintf(`"%s" (%s, %s)%s`, text.OneLine(words), speaker, q.Day(at), q.handle(at))).from(at, words)
 }
 
 func isBreak(r rune) bool {
@@ -110,9 +134,9 @@ func isBreak(r rune) bool {
 }
 
 // indent moves each line off the first column and drops blank ones.
-func indent(text string) string {
+func indent(s string) string {
 	var b strings.Builder
-	for line := range strings.FieldsFuncSeq(text, isBreak) {
+	for line := range strings.FieldsFuncSeq(s, isBreak) {
 		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
 			b.WriteString("  " + line + "\n")
 		}
@@ -120,39 +144,17 @@ func indent(text string) string {
 	return cmp.Or(b.String(), "\n")
 }
 
-// inline returns text on one line, cut to about limit bytes.
+// inline returns s on one line, cut to about limit bytes.
 func inline(s string, limit int) string {
 	s = strings.TrimSpace(s)
 	head := text.Clip(s, limit)
-	line := strings.Join(strings.Fields(head), " ")
 	if len(head) < len(s) {
-		line += ellipsis
+		head += " " + gap
 	}
-	return line
+	return text.OneLine(head)
 }
 
-// A purse is a number of tokens to spend on lines. Lines end in a newline, at
-// which the tokenizer splits, so their counts add up to that of the whole.
-type purse int
-
-// buy pays for text if it can.
-func (p *purse) buy(s string) bool {
-	const maxBytesPerToken = 128
-	if len(s) > int(*p)*maxBytesPerToken {
-		return false
-	}
-	n := purse(text.Tokens(s))
-	if n > *p {
-		return false
-	}
-	*p -= n
-	return true
-}
-
-// spend lets fn spend up to limit, and keeps what it leaves.
-func (p *purse) spend(limit int, fn func(*purse)) {
-	part := max(min(*p, purse(limit)), 0)
-	*p -= part
-	fn(&part)
-	*p += part
+// code is inline between backticks, which s cannot close.
+func code(s string, limit int) string {
+	return "`" + strings.ReplaceAll(inline(s, limit), "`", "'") + "`"
 }

@@ -4,87 +4,108 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
-	"compressor/internal/chat"
-	"compressor/internal/extract"
+	"compressor/graph"
+	"compressor/internal/text"
+	"compressor/internal/worth"
 )
 
 // rulesShare returns the tokens that rules may take: a quarter of a small
 // budget, and of any budget enough for about a hundred.
 func rulesShare(budget int) int { return min(budget/4, 3000) }
 
-const (
-	// sure is the confidence from which a rule is more than a guess.
-	sure = 0.6
-	// guessesShare divides the budget to give the most that guesses may take.
-	guessesShare = 64
-)
-
-// addRules lists the pins and the rules in force. If they outgrow the room, the
-// owner's outrank a guest's, then the surest, then the newest; and the pack says so.
+// addRules lists the pins and the rules. If they outgrow the room, prohibitions
+// go first and then the newest, and the rest compete with the conversation.
 func (c *checkpoint) addRules(room *purse) {
-	const overflow = "* %d more rules do not fit here.\n"
-	if !room.buy(fmt.Sprintf(overflow, len(c.g.Nodes)+len(c.Pins))) {
+	if !room.buy(overflowLine(len(c.g.Statements)+len(c.Pins), "rules")) {
 		return
 	}
-	seen := map[string]bool{}
-	add := func(text, line string) bool {
-		switch {
-		case seen[text]:
-			return false
-		case !room.buy(line):
-			c.kept.RulesLeftOut++
-			return false
-		}
-		seen[text] = true
-		c.kept.Rules++
-		return true
-	}
-
+	listed := map[string]bool{}
 	for _, pin := range c.Pins {
-		text := inline(pin.Text, len(pin.Text))
-		line := fmt.Sprintf("* Rule: \"%s\" (user, %s, pinned)\n", text, day(pin.Time, c.Zone))
-		if pin.Message > 0 && pin.Message <= len(c.g.Messages) {
-			line = fmt.Sprintf("* Pinned: \"%s\"%s\n", text, c.source(pin.Message-1))
-		}
-		if add(text, line) {
-			c.rules = append(c.rules, line)
+		if line := c.pinLine(pin); pin.Kind == graph.Pinned && room.buy(line) {
+			c.rules, listed[strings.ToLower(pin.Text)] = append(c.rules, line), true
+		} else if pin.Kind == graph.Pinned {
+			c.kept.RulesLeftOut++
 		}
 	}
 
-	live := slices.Collect(c.live(extract.Rule))
-	guest := func(i int) bool { return c.g.Messages[c.g.Nodes[i].Message].Origin == chat.Guest }
-	claim := func(i int) float32 {
-		if guest(i) {
-			return c.g.Nodes[i].Confidence - 1
+	var bans, others []graph.Statement
+	for _, s := range slices.Backward(c.labelledAs(worth.Rule)) {
+		if isBan(s) {
+			bans = append(bans, s)
+		} else {
+			others = append(others, s)
 		}
-		return c.g.Nodes[i].Confidence
 	}
-	slices.SortStableFunc(live, func(a, b int) int { return cmp.Compare(claim(b), claim(a)) })
-	lines, guesses := map[int]string{}, purse(c.Budget/guessesShare)
-	for _, i := range live {
-		if c.g.Nodes[i].Confidence < sure {
-			if min(guesses, *room) < minLine || !guesses.buy(c.note(i)) {
-				continue
-			}
-		} else if *room < minLine {
-			c.kept.RulesLeftOut++
+	var lines []Line
+	for _, s := range append(bans, others...) {
+		if *room < minLine {
+			c.unlisted = append(c.unlisted, s.Extent)
 			continue
 		}
-		label, text := "Rule", c.words(i)
-		if guest(i) {
-			label = "Guest's wish"
+		claim, ok := c.claim(s)
+		if !ok || listed[strings.ToLower(claim.Words)] {
+			continue
 		}
-		if line := fmt.Sprintf("* %s: \"%s\"%s\n", label, text, c.source(c.g.Nodes[i].Message)) + c.later(c.doubts(i)); add(text, line) {
-			lines[i] = line
-			c.markNoted(i)
+		if own := c.ruleLines(claim); room.buy(own...) {
+			lines, listed[strings.ToLower(claim.Words)], c.cited[s.Extent] = append(lines, own...), true, true
+		} else {
+			c.unlisted = append(c.unlisted, s.Extent)
 		}
 	}
-	c.rules = append(c.rules, inOrder(lines)...)
-	if c.kept.RulesLeftOut > 0 {
-		c.rules = append(c.rules, fmt.Sprintf(overflow, c.kept.RulesLeftOut))
-	}
+	// In time order, each message once: as a rule of its own rather than as later words.
+	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Or(a.Source-b.Source, -cmp.Compare(a.Kind, b.Kind)) })
+	c.rules = append(c.rules, slices.CompactFunc(lines, func(a, b Line) bool { return a.Source == b.Source && a.Words == b.Words })...)
+	c.kept.Rules = len(listed)
 }
 
-// minLine is the fewest tokens that a labelled line can take.
-const minLine = 16
+func (p *pack) pinLine(pin graph.Pin) Line {
+	if pin.Handle > 0 && pin.Handle <= len(p.g.Messages) {
+		return p.cite(Pinned, pin.Handle-1, p.Who(pin.Handle-1), pin.Text)
+	}
+	line := labelled(Pinned, fmt.Sprintf(`"%s" (user, %s)`, text.OneLine(pin.Text), p.dayOf(pin.Time)))
+	line.Words = pin.Text
+	return line
+}
+
+func (c *checkpoint) ruleLines(claim Claim) []Line {
+	kind := Rule
+	if len(claim.Later) > 0 {
+		kind = Said
+	}
+	lines := []Line{c.cite(kind, int(claim.Message), c.speaker(claim.Extent), claim.Words)}
+	for _, e := range claim.Later {
+		lines = append(lines, c.cite(Later, int(e.Message), c.speaker(e), text.OneLine(c.words(e))))
+	}
+	return lines
+}
+
+// overflowOfRules says how many rules the checkpoint shows nowhere, if any.
+func (c *checkpoint) overflowOfRules() []Line {
+	for _, e := range c.unlisted {
+		if int(e.Message) < c.tail && !c.conversation.covers(e) {
+			c.kept.RulesLeftOut++
+		}
+	}
+	if c.kept.RulesLeftOut == 0 {
+		return nil
+	}
+	return []Line{overflowLine(c.kept.RulesLeftOut, "rules")}
+}
+
+func overflowLine(n int, things string) Line {
+	return Line{Kind: Overflow, Text: fmt.Sprintf("* More %s that do not fit here: %d.\n", things, n)}
+}
+
+// PinsFit reports whether the rules' share of a request's budget holds all the pins.
+func (s *Session) PinsFit(r Request) bool {
+	p, room := s.newPack(r), purse(rulesShare(r.Budget))
+	lines := []Line{overflowLine(len(s.Graph.Statements)+len(s.Pins), "rules")}
+	for _, pin := range s.Pins {
+		if pin.Kind == graph.Pinned {
+			lines = append(lines, p.pinLine(pin))
+		}
+	}
+	return room.buy(lines...)
+}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"compressor/graph"
+	"compressor/graph/graphtest"
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/rank"
@@ -18,6 +18,7 @@ import (
 // A script plays a made-up session, a minute to a message.
 type script struct {
 	Session
+	Sizes
 	epoch  Epoch
 	now    time.Time
 	prices ledger.Prices
@@ -25,10 +26,10 @@ type script struct {
 }
 
 func newScript() *script {
-	cfg, g := settings.Default(), graph.New()
-	index := rank.New(g, rank.Options{Rows: cfg.KMax, Ema: cfg.PoolEma, SpansPerTurn: cfg.ChunksPerTurn})
+	cfg, g := settings.Default(), graphtest.New()
 	return &script{
-		Session: Session{Agent: "main", Graph: g, Index: index, Settings: cfg},
+		Session: Session{Agent: "main", Graph: g, Index: rank.New(g)},
+		Sizes:   Sizes{cfg.WorkingSetTokens, cfg.KeepRecentTokens, cfg.ForwardBudget, cfg.HotSetMaxChars},
 		now:     time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC),
 		prices:  ledger.ListPrices("anthropic/claude-sonnet-4-6"),
 		budget:  170_000,
@@ -38,8 +39,7 @@ func newScript() *script {
 func (s *script) add(m chat.Message) {
 	s.now = s.now.Add(time.Minute)
 	m.Time, m.Tokens = s.now.UnixMilli(), m.Tokens+text.Tokens(m.Text)+chat.Framing
-	s.Graph.Append(graph.Analyze(m, true))
-	s.Index.Update()
+	graphtest.Append(s.Graph, m)
 }
 
 func (s *script) user(text string) {
@@ -74,9 +74,9 @@ func (s *script) chatter(exchanges int) {
 }
 
 func (s *script) request(prompt string) Request {
-	r := Request{End: len(s.Graph.Messages), Prompt: prompt, Budget: s.budget, Now: s.now, Prices: s.prices, Handles: true}
+	r := Request{Sizes: s.Sizes, End: len(s.Graph.Messages), Prompt: prompt, Budget: s.budget, Now: s.now, Prices: s.prices, Handles: true}
 	for _, m := range s.Graph.Messages {
-		r.Sizes = append(r.Sizes, m.Tokens)
+		r.Sent = append(r.Sent, m.Tokens)
 	}
 	return r
 }
@@ -91,14 +91,14 @@ func (s *script) pack(r Request) Plan {
 func (s *script) compact() string {
 	r := s.request("")
 	r.Force = Asked
-	return s.pack(r).Checkpoint
+	return s.pack(r).Checkpoint()
 }
 
 // block returns the block for a prompt, or "".
 func (s *script) block(prompt string) string {
 	plan := s.pack(s.request(prompt))
 	if n := len(plan.Blocks); n > 0 && plan.Blocks[n-1].At == len(s.Graph.Messages) {
-		return plan.Blocks[n-1].Text
+		return plan.Blocks[n-1].Text()
 	}
 	return ""
 }

@@ -10,7 +10,7 @@ func (c *checkpoint) extend(room *purse) bool {
 		if cost += c.sizeOf(i, c.End); cost > int(*room) {
 			return false
 		}
-		if step, ok := c.g.StepOf(i); ok {
+		if step := c.g.StepOf(i); step != nil {
 			call = min(call, step.Call)
 		}
 		if i <= call && c.g.Messages[i].Role != chat.ToolResult {

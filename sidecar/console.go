@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"compressor/internal/engine"
-	"compressor/internal/show"
+	"compressor/internal/report"
 	pb "compressor/proto/compressor/v1"
 )
 
@@ -17,7 +17,7 @@ const (
 	commandHelp = "- `/compressor status`: size, saving and waste\n" +
 		"- `/compressor why [QUESTION]`: what the model sees\n" +
 		"- `/compressor pin [RULE or #38]`: send it every time, or list the pins\n" +
-		"- `/compressor unpin WORDS`: remove a pin or a rule"
+		"- `/compressor unpin WORDS`: remove a pin, a rule or any wrong line"
 	ownerOnly = "Only the owner can pin and unpin. OpenClaw's `commands.ownerAllowFrom` says who that is."
 )
 
@@ -57,31 +57,35 @@ func (c *Console) Command(ctx context.Context, req *pb.CommandRequest) (*pb.Comm
 	verb, text := strings.ToLower(strings.TrimSuffix(args, rest)), strings.TrimSpace(rest)
 	switch {
 	case verb == "status":
-		status, err := e.Status(ctx, session, now)
-		return reply(status, err, show.ChatStatus), nil
+		status, err := report.StatusOf(ctx, e, session, now)
+		return reply(status, err, report.ChatStatus), nil
 	case verb == "why":
-		x, err := e.Explain(ctx, session, text, now)
-		return reply(x, err, show.ChatWhy), nil
+		x, err := report.Explain(ctx, e, session, text, now)
+		return reply(x, err, report.ChatWhy), nil
 	case verb != "pin" && verb != "unpin":
 		return &pb.CommandResponse{Text: commandHelp}, nil
 	case text == "":
-		rules, err := e.Rules(ctx, session)
-		return reply(rules, err, show.ChatRules), nil
+		var rules []engine.Rule
+		err := e.With(ctx, session, func(s *engine.Session) error {
+			rules = s.Rules()
+			return nil
+		})
+		return reply(rules, err, report.ChatRules), nil
 	case !req.GetOwner():
 		return &pb.CommandResponse{Text: ownerOnly}, nil
 	case verb == "pin":
 		rule, err := e.Pin(ctx, session, text, now)
-		return steered(rule, err, show.ChatPinned), nil
+		return steered(rule, err, report.ChatPinned), nil
 	}
-	rule, err := e.Unpin(ctx, session, text)
-	return steered(rule, err, show.ChatUnpinned), nil
+	rule, err := e.Unpin(ctx, session, text, now)
+	return steered(rule, err, report.ChatUnpinned), nil
 }
 
-func reply[T any](report T, err error, write func(T) string) *pb.CommandResponse {
+func reply[T any](value T, err error, write func(T) string) *pb.CommandResponse {
 	if err != nil {
-		return &pb.CommandResponse{Text: show.ChatError(err)}
+		return &pb.CommandResponse{Text: report.ChatError(err)}
 	}
-	return &pb.CommandResponse{Text: strings.TrimSpace(write(report))}
+	return &pb.CommandResponse{Text: strings.TrimSpace(write(value))}
 }
 
 func steered(rule engine.Rule, err error, write func(engine.Rule) string) *pb.CommandResponse {

@@ -53,7 +53,7 @@ func (p Plugin) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
 	compressorv1.RegisterCompressorServiceServer(server, p.service)
 	compressorv1.RegisterConsoleServiceServer(server, p.console)
 	if s, ok := p.service.(*Service); ok {
-		compressorv1.RegisterNotesServiceServer(server, notesService{service: s, scribe: s.engine.NewScribe()})
+		compressorv1.RegisterNotesServiceServer(server, newNotesService(s))
 	}
 	return nil
 }

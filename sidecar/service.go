@@ -18,6 +18,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/engine"
+	"compressor/internal/store"
 	pb "compressor/proto/compressor/v1"
 )
 
@@ -47,7 +48,7 @@ func (s *Service) CommitTurn(ctx context.Context, req *pb.CommitTurnRequest) (*p
 func (s *Service) Assemble(ctx context.Context, req *pb.AssembleRequest) (*pb.AssembleResponse, error) {
 	turn := engine.Turn{
 		Host: s.host(req.GetHost()), Feed: feed(req.GetFeed()),
-		Prompt: req.GetPrompt(), Budget: int(req.GetBudget()), System: req.GetSystem(), Further: req.GetFurther(), Partial: req.GetPartial(),
+		Prompt: req.GetPrompt(), Budget: int(req.GetBudget()), System: req.GetSystem(), MidTurn: req.GetFurther(), Partial: req.GetPartial(),
 	}
 	for _, m := range req.GetView() {
 		turn.View = append(turn.View, engine.Shown{Role: m.GetRole(), Time: int64(m.GetTimestamp()), Text: m.GetText()})
@@ -90,17 +91,12 @@ func (s *Service) Shrink(ctx context.Context, req *pb.ShrinkRequest) (*pb.Shrink
 
 // Recall serves the recall tool.
 func (s *Service) Recall(ctx context.Context, req *pb.RecallRequest) (*pb.RecallResponse, error) {
-	text, err := s.engine.Recall(ctx, ref(req.GetSession()), engine.Lookup{
+	found, err := s.engine.Recall(ctx, ref(req.GetSession()), engine.Lookup{
 		Now:    s.host(req.GetHost()).Now,
 		Handle: req.GetHandle(), Page: int(req.GetPage()), Line: int(req.GetLine()),
 		Query: req.GetQuery(), Exact: req.GetExact(), File: req.GetFile(), Since: req.GetSince(), Until: req.GetUntil(),
 	})
-	return &pb.RecallResponse{Text: text}, coded(err)
-}
-
-// Note appends what a private chat has settled to the daily memory files.
-func (s *Service) Note(ctx context.Context, req *pb.NoteRequest) (*pb.NoteResponse, error) {
-	return &pb.NoteResponse{}, coded(s.engine.Note(ctx, ref(req.GetSession()), req.GetWorkspace(), s.host(req.GetHost()).Now))
+	return &pb.RecallResponse{Text: found.Text}, coded(err)
 }
 
 // Delete removes all that is held of a session.
@@ -115,8 +111,8 @@ func coded(err error) error {
 	return err
 }
 
-func ref(s *pb.Session) engine.Ref {
-	return engine.Ref{Agent: s.GetAgentId(), ID: s.GetId(), Key: s.GetKey(), Ephemeral: s.GetEphemeral()}
+func ref(s *pb.Session) store.Ref {
+	return store.Ref{Agent: s.GetAgentId(), ID: s.GetId(), Key: s.GetKey(), Ephemeral: s.GetEphemeral()}
 }
 
 func feed(f *pb.Feed) *engine.Feed {

@@ -14,9 +14,9 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat/transcript"
-	"compressor/internal/daily"
 	"compressor/internal/text"
 	"compressor/internal/workspace"
+	"compressor/packer"
 )
 
 // observe notes each session in a workspace of its own. It also prints how many
@@ -37,9 +37,8 @@ func observe(folder, scratch string) error {
 		if err != nil {
 			return err
 		}
-		g, size := graph.New(), 0
+		g, size := graph.Of(messages, graph.Options{}), 0
 		for _, m := range messages {
-			g.Append(graph.Analyze(m, false))
 			size += m.Tokens
 			if n := text.Tokens(m.Text); strings.Contains(m.Model, "claude") && len(m.Calls)+m.Thinking == 0 && n >= 100 && m.Usage.Output > n/2 {
 				answers, ours, theirs = answers+1, ours+n, theirs+m.Usage.Output
@@ -69,7 +68,7 @@ func note(g *graph.Graph, dir string) (string, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return "", err
 	}
-	if _, err := daily.Append(context.Background(), dir, daily.Story(g, 0, len(g.Messages), time.Now().UTC())); err != nil {
+	if _, err := workspace.AppendNotes(context.Background(), dir, workspace.Story(&packer.Session{Graph: g}, time.Now().UTC())); err != nil {
 		return "", err
 	}
 	w, err := workspace.Read(dir, workspace.Limits{})

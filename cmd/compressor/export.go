@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"compressor/internal/backup"
 	"compressor/internal/chat/transcript"
 	"compressor/internal/engine"
+	"compressor/internal/report"
 	"compressor/internal/settings"
-	"compressor/internal/show"
+	"compressor/internal/store"
 )
 
 func newExport() *cobra.Command {
@@ -22,24 +22,31 @@ func newExport() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	as := addChoice(cmd, "as", "the form; jsonl imports again to the same state", "jsonl", "markdown", "facts")
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, _ string) error {
-		if as.word == "facts" {
-			facts, err := e.Facts(cmd.Context(), ref)
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, _ string) error {
+		switch as.word {
+		case "facts":
+			facts, err := read(cmd, e, ref, report.FactsOf)
 			if err != nil {
 				return err
 			}
 			return printJSON(cmd, facts)
+		case "markdown":
+			document, err := read(cmd, e, ref, styleOf(cmd).Markdown)
+			if err != nil {
+				return err
+			}
+			return output(cmd, map[string]string{"markdown": document}, document)
 		}
-		session, err := e.Export(cmd.Context(), ref)
+		var backup *store.Backup
+		err := e.With(cmd.Context(), ref, func(s *engine.Session) (err error) {
+			backup, err = s.Export()
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		if as.word == "markdown" {
-			text := styleOf(cmd).Markdown(session)
-			return output(cmd, map[string]string{"markdown": text}, text)
-		}
 		w := bufio.NewWriter(cmd.OutOrStdout())
-		return errors.Join(backup.Write(safeWriter{w}, session), w.Flush())
+		return errors.Join(backup.Write(safeWriter{w}), w.Flush())
 	})
 }
 
@@ -57,23 +64,23 @@ func newImport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		session, err := readSaved(cmd, args[0], func(text string) (*backup.Session, error) {
-			if backup.Is(text) {
-				return backup.Read(text)
+		session, err := readSaved(cmd, args[0], func(text string) (*store.Backup, error) {
+			if store.IsBackup(text) {
+				return store.ReadBackup(text)
 			}
 			messages, err := transcript.Parse(text)
-			return engine.FromTranscript(*agent, messages, cfg.SkipHeartbeats), err
+			return store.BackupOf(*agent, messages, cfg.SkipHeartbeats), err
 		})
 		if err != nil {
 			return err
 		}
 		return withEngine(cmd, func(e *engine.Engine) error {
 			progress, erase := showProgress(cmd, len(session.Messages))
-			imported, err := e.Import(cmd.Context(), session, *replace, progress)
-			if erase(); errors.Is(err, engine.ErrExists) {
+			imported, err := e.Store.Import(cmd.Context(), session, *replace, progress)
+			if erase(); errors.Is(err, store.ErrExists) {
 				return fmt.Errorf("%w; add --replace to overwrite it", err)
 			}
-			return present(cmd, imported, err, show.Style.Imported)
+			return present(cmd, imported, err, report.Style.Imported)
 		})
 	}
 	return cmd

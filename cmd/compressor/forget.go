@@ -12,13 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"compressor/internal/engine"
+	"compressor/internal/store"
 )
 
 const otherCopies = "OpenClaw's own transcript and the agent's memory files keep their own copies; remove those there.\n"
 
 func newForget() *cobra.Command {
 	var (
-		f   engine.Forgetting
+		f   store.Forgetting
 		yes bool
 	)
 	cmd := &cobra.Command{
@@ -48,7 +49,7 @@ again afterwards is remembered.
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withEngine(cmd, func(e *engine.Engine) (err error) {
 				if len(args) > 0 {
-					if f.Session, err = e.Resolve(cmd.Context(), args[0]); err != nil {
+					if f.Session, err = e.Store.Resolve(args[0]); err != nil {
 						return err
 					}
 				}
@@ -72,11 +73,11 @@ again afterwards is remembered.
 	return cmd
 }
 
-func forget(cmd *cobra.Command, e *engine.Engine, f engine.Forgetting, yes bool) error {
+func forget(cmd *cobra.Command, e *engine.Engine, f store.Forgetting, yes bool) error {
 	if !yes {
 		preview := f
 		preview.DryRun = true
-		found, err := e.Forget(cmd.Context(), preview)
+		found, err := e.Store.Forget(cmd.Context(), preview)
 		if err != nil {
 			return err
 		}
@@ -85,7 +86,7 @@ func forget(cmd *cobra.Command, e *engine.Engine, f engine.Forgetting, yes bool)
 			return errors.New("nothing was forgotten; answer y, or pass --yes")
 		}
 	}
-	gone, err := e.Forget(cmd.Context(), f)
+	gone, err := e.Store.Forget(cmd.Context(), f)
 	if err != nil {
 		return fmt.Errorf("%w; not all may be forgotten yet, so run this again", err)
 	}
@@ -107,7 +108,7 @@ func confirmed(cmd *cobra.Command) bool {
 	}
 }
 
-func listForgotten(f engine.Forgotten, examples bool) string {
+func listForgotten(f store.Forgotten, examples bool) string {
 	var b strings.Builder
 	for _, s := range f.Sessions {
 		fmt.Fprintf(&b, "  %q  messages: %d, originals: %d, pins: %d\n", cmp.Or(s.Key, s.ID), s.Messages, s.Originals, s.Pins)

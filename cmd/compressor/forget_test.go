@@ -15,6 +15,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
 var buildLog = strings.Repeat("compiled one more unit of the build\r\n", 900)
@@ -30,7 +31,7 @@ func storeThreeDays(t *testing.T) {
 	e := engine.New(cfg, slog.New(slog.DiscardHandler))
 	defer e.Close()
 	for _, name := range []string{"main", "other"} {
-		ref, feed := engine.Ref{Agent: "main", ID: "id-" + name, Key: "agent:main:" + name}, &engine.Feed{Cursor: "end"}
+		ref, feed := store.Ref{Agent: "main", ID: "id-" + name, Key: "agent:main:" + name}, &engine.Feed{Cursor: "end"}
 		for day := 1; day <= 3; day++ {
 			said := time.Date(2025, 3, day, 23, 59, 0, 0, time.Local).UnixMilli()
 			feed.Entries = append(feed.Entries, engine.Entry{

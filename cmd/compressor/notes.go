@@ -14,8 +14,9 @@ import (
 
 	"compressor/internal/engine"
 	"compressor/internal/notes"
+	"compressor/internal/report"
 	"compressor/internal/settings"
-	"compressor/internal/show"
+	"compressor/internal/store"
 	pb "compressor/proto/compressor/v1"
 	"compressor/sidecar"
 )
@@ -49,15 +50,19 @@ func newNotesShow() *cobra.Command {
 		Example: "  compressor notes show main",
 		Args:    cobra.ExactArgs(1),
 	}
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, _ string) error { return showNotes(cmd, e, ref) })
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, _ string) error { return showNotes(cmd, e, ref) })
 }
 
-func showNotes(cmd *cobra.Command, e *engine.Engine, ref engine.Ref) error {
-	book, err := e.Notes(cmd.Context(), ref)
+func showNotes(cmd *cobra.Command, e *engine.Engine, ref store.Ref) error {
+	var desk notes.Desk
+	err := e.With(cmd.Context(), ref, func(s *engine.Session) (err error) {
+		desk, err = s.Desk(time.Now())
+		return err
+	})
 	if cfg, err := settings.Load(); err == nil && !cfg.Notes {
 		cmd.PrintErrln(`The setting "notes" is off, so none are written in the background or sent to the model.`)
 	}
-	return present(cmd, book, err, show.Style.Notes)
+	return present(cmd, desk.Book, err, report.Style.Notes)
 }
 
 func newNotesWrite(name, short string, kind notes.Kind) *cobra.Command {
@@ -106,7 +111,7 @@ func newNotesSummarize() *cobra.Command {
 				defer cmd.PrintErrf("The session goes on from this: %s tokens in place of %s. \"compact --undo\" reverses it.\n", comma(c.After), comma(c.Before))
 			}
 		}
-		return errors.Join(output(cmd, out, show.Safe(out.Handover)), err)
+		return errors.Join(output(cmd, out, report.Safe(out.Handover)), err)
 	})
 }
 
@@ -114,14 +119,14 @@ func newNotesSummarize() *cobra.Command {
 type writer struct {
 	cmd     *cobra.Command
 	engine  *engine.Engine
-	ref     engine.Ref
+	ref     store.Ref
 	zone    *time.Location
 	answers *bufio.Reader
 }
 
 // withModel is onSession for a command that needs the host's model.
 func withModel(cmd *cobra.Command, fn func(*writer) error) *cobra.Command {
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, _ string) error {
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, _ string) error {
 		name, lent := os.LookupEnv(zoneEnv)
 		if !lent {
 			return fmt.Errorf(`only OpenClaw can call its model: run this as "openclaw %s"`, cmd.CommandPath())

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"compressor/internal/engine"
+	"compressor/internal/store"
 )
 
 const originalsDir = "compressor-originals"
@@ -37,17 +39,17 @@ With --json and no --to, it prints the originals and writes no file.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withEngine(cmd, func(e *engine.Engine) (err error) {
-				var ref engine.Ref
+				var ref store.Ref
 				if !all {
-					if ref, err = e.Resolve(cmd.Context(), args[0]); err != nil {
+					if ref, err = e.Store.Resolve(args[0]); err != nil {
 						return err
 					}
 				}
 				if asJSON, _ := cmd.Flags().GetBool("json"); !asJSON || to != "" {
 					return writeOriginals(cmd, e, ref, cmp.Or(to, originalsDir))
 				}
-				originals := []engine.Original{}
-				err = e.Originals(cmd.Context(), ref, func(o engine.Original) error {
+				originals := []original{}
+				err = eachOriginal(cmd, e, ref, func(o original) error {
 					originals = append(originals, o)
 					return nil
 				})
@@ -63,7 +65,7 @@ With --json and no --to, it prints the originals and writes no file.`,
 	return cmd
 }
 
-func writeOriginals(cmd *cobra.Command, e *engine.Engine, ref engine.Ref, dir string) error {
+func writeOriginals(cmd *cobra.Command, e *engine.Engine, ref store.Ref, dir string) error {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; name another folder with --to", dir)
 	}
@@ -75,10 +77,10 @@ func writeOriginals(cmd *cobra.Command, e *engine.Engine, ref engine.Ref, dir st
 	}
 	type entry struct {
 		File string `json:"file"`
-		engine.Original
+		original
 	}
 	index := []entry{}
-	err := e.Originals(cmd.Context(), ref, func(o engine.Original) error {
+	err := eachOriginal(cmd, e, ref, func(o original) error {
 		name, text := fmt.Sprintf("%05d.txt", len(index)+1), o.Text
 		o.Text = ""
 		index = append(index, entry{name, o})
@@ -98,4 +100,40 @@ func writeOriginals(cmd *cobra.Command, e *engine.Engine, ref engine.Ref, dir st
 		return err
 	}
 	return output(cmd, index, fmt.Sprintf("Originals written to %s: %d. Its index.json says which call each answers.\n", dir, len(index)))
+}
+
+// An original is a tool result of which the host's transcript has a shorter copy.
+type original struct {
+	Agent      string    `json:"agent"`
+	SessionID  string    `json:"sessionId"`
+	SessionKey string    `json:"sessionKey"`
+	CallID     string    `json:"toolCallId"`
+	Tool       string    `json:"tool"`
+	Time       time.Time `json:"time"`
+	Handle     string    `json:"handle"` // which a shrunk copy names; it tells apart two calls of one id
+	Text       string    `json:"text,omitempty"`
+}
+
+// eachOriginal calls fn with each original of a session, or for the zero Ref of every session.
+func eachOriginal(cmd *cobra.Command, e *engine.Engine, only store.Ref, fn func(original) error) error {
+	all, err := e.Store.List()
+	for _, l := range all {
+		if only.ID != "" && (only.Agent != l.Agent || only.ID != l.ID) {
+			continue
+		}
+		var originals []store.Original
+		err = errors.Join(err, e.Glance(cmd.Context(), l.Ref, func(s *engine.Session) error {
+			originals = nil
+			return s.EachOriginal(func(o store.Original) error {
+				originals = append(originals, o)
+				return nil
+			})
+		}))
+		for _, o := range originals {
+			if err := fn(original{l.Agent, l.ID, l.Key, o.CallID, o.Tool, time.UnixMilli(o.Time).UTC(), o.Handle, o.Text}); err != nil {
+				return err
+			}
+		}
+	}
+	return err
 }

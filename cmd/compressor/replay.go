@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"compressor/internal/backup"
 	"compressor/internal/chat"
 	"compressor/internal/chat/transcript"
 	"compressor/internal/engine"
-	"compressor/internal/show"
+	"compressor/internal/report"
+	"compressor/internal/store"
 )
 
 func newReplay() *cobra.Command {
@@ -34,11 +34,11 @@ func newReplay() *cobra.Command {
 		}
 		return withEngine(cmd, func(e *engine.Engine) error {
 			progress, erase := showProgress(cmd, len(messages))
-			replay, err := e.Replay(cmd.Context(), messages, *ask, int(*budget), time.Local, progress)
+			replay, err := report.RunReplay(cmd.Context(), e, messages, *ask, int(*budget), time.Local, progress)
 			if erase(); err == nil && as.word == "facts" {
 				return printJSON(cmd, replay.Facts)
 			}
-			return present(cmd, replay, err, show.Style.Replay)
+			return present(cmd, replay, err, report.Style.Replay)
 		})
 	}
 	return cmd
@@ -47,10 +47,10 @@ func newReplay() *cobra.Command {
 // readTranscript reads the messages of a transcript or a backup.
 func readTranscript(cmd *cobra.Command, name string) ([]chat.Message, error) {
 	return readSaved(cmd, name, func(text string) (messages []chat.Message, err error) {
-		if !backup.Is(text) {
+		if !store.IsBackup(text) {
 			return transcript.Parse(text)
 		}
-		session, err := backup.Read(text)
+		session, err := store.ReadBackup(text)
 		if err != nil {
 			return nil, err
 		}

@@ -10,19 +10,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"compressor/internal/engine"
+	"compressor/internal/report"
 	"compressor/internal/settings"
-	"compressor/internal/show"
+	"compressor/internal/store"
 )
 
 // onSession makes a command run fn on the session that its first argument
 // names. Fn gets the other arguments as one text.
-func onSession(cmd *cobra.Command, fn func(e *engine.Engine, ref engine.Ref, text string) error) *cobra.Command {
+func onSession(cmd *cobra.Command, fn func(e *engine.Engine, ref store.Ref, text string) error) *cobra.Command {
 	cmd.ValidArgsFunction = completeSession
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			args = []string{""}
 		}
-		return withSession(cmd, args[0], func(e *engine.Engine, ref engine.Ref) error { return fn(e, ref, strings.Join(args[1:], " ")) })
+		return withSession(cmd, args[0], func(e *engine.Engine, ref store.Ref) error { return fn(e, ref, strings.Join(args[1:], " ")) })
 	}
 	return cmd
 }
@@ -38,15 +39,15 @@ func newSessions() *cobra.Command {
 	over := cmd.Flags().Float64("over", 0, "list only those in use past this `percent` of their window, and exit with status 1 if there are any")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return withEngine(cmd, func(e *engine.Engine) error {
-			all, err := e.Sessions(cmd.Context())
+			all, err := report.Sessions(cmd.Context(), e)
 			if err != nil || !cmd.Flags().Changed("over") {
-				return present(cmd, all, err, show.Style.Sessions)
+				return present(cmd, all, err, report.Style.Sessions)
 			}
-			all = slices.DeleteFunc(all, func(s engine.Summary) bool { return !s.Current || 100*s.Share <= *over })
+			all = slices.DeleteFunc(all, func(s report.Summary) bool { return !s.Current || 100*s.Share <= *over })
 			if len(all) == 0 {
 				return output(cmd, all, "") // cron mails whatever is printed
 			}
-			return failUnless(false, present(cmd, all, nil, show.Style.Sessions))
+			return failUnless(false, present(cmd, all, nil, report.Style.Sessions))
 		})
 	}
 	return cmd
@@ -67,9 +68,9 @@ func newStatus() *cobra.Command {
 		Example: "  compressor status        # the session used last\n  compressor status main --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, _ string) error {
-		status, err := e.Status(cmd.Context(), ref, time.Now())
-		return present(cmd, status, err, show.Style.Status)
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, _ string) error {
+		status, err := report.StatusOf(cmd.Context(), e, ref, time.Now())
+		return present(cmd, status, err, report.Style.Status)
 	})
 }
 
@@ -81,9 +82,9 @@ func newExplain() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	ask := cmd.Flags().String("ask", "", "show what the model would see for this `question`")
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, _ string) error {
-		x, err := e.Explain(cmd.Context(), ref, *ask, time.Now())
-		return present(cmd, x, err, show.Style.Explanation)
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, _ string) error {
+		x, err := report.Explain(cmd.Context(), e, ref, *ask, time.Now())
+		return present(cmd, x, err, report.Style.Explanation)
 	})
 }
 
@@ -103,10 +104,10 @@ func newSearch() *cobra.Command {
 	flags.StringVar(&l.Handle, "open", "", "print what is behind a `handle`, such as 38 or r3fa9c107")
 	flags.IntVar(&l.Page, "page", 1, "the page to open")
 	flags.IntVar(&l.Line, "line", 1, "the line to open at")
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, words string) error {
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, words string) error {
 		l.Query, l.Now = words, time.Now()
-		found, err := e.Search(cmd.Context(), ref, l)
-		return failUnless(found.Found, present(cmd, found, err, show.Style.Found))
+		found, err := report.Search(cmd.Context(), e, ref, l)
+		return failUnless(found.Found, present(cmd, found, err, report.Style.Found))
 	})
 }
 
@@ -119,7 +120,7 @@ func newConfig() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := settings.Load()
-			return present(cmd, cfg.Values(), err, show.Style.Settings)
+			return present(cmd, cfg.Values(), err, report.Style.Settings)
 		},
 	}
 }

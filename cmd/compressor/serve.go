@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"compressor/doctor"
-	"compressor/internal/dashboard"
 	"compressor/internal/engine"
+	"compressor/internal/report/dashboard"
 	"compressor/internal/settings"
 	"compressor/internal/text"
 	"compressor/sidecar"
@@ -28,14 +28,16 @@ func newServe() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// Most of a long session's heap is text, which the collector need not scan.
+			// Most of a long session's heap is its index, which the collector need not scan.
 			debug.SetGCPercent(60)
 			go text.LoadTokenizer()
 			logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			eng := engine.New(cfg, logger)
 			service := sidecar.NewService(eng)
 			board := dashboard.Dashboard{Engine: eng, Doctor: func(ctx context.Context) doctor.Result { return doctor.Run(ctx, os.Args[0]) }}
+			stopTidying := sidecar.StartTidying(eng, logger)
 			err = sidecar.Serve(cmd.Context(), service, sidecar.NewConsole(service, board.At), os.Getenv(sidecar.TokenEnv), logger)
+			stopTidying()
 			return errors.Join(err, eng.Close())
 		},
 	}

@@ -9,6 +9,7 @@ import (
 
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
 // withEngine runs fn on an engine with the settings in force.
@@ -21,10 +22,10 @@ func withEngine(cmd *cobra.Command, fn func(*engine.Engine) error) error {
 	return errors.Join(fn(e), e.Close())
 }
 
-// withSession runs fn on the session that a name stands for; see [engine.Engine.Resolve].
-func withSession(cmd *cobra.Command, name string, fn func(*engine.Engine, engine.Ref) error) error {
+// withSession runs fn on the session that a name stands for; see [store.Store.Resolve].
+func withSession(cmd *cobra.Command, name string, fn func(*engine.Engine, store.Ref) error) error {
 	return withEngine(cmd, func(e *engine.Engine) error {
-		ref, err := e.Resolve(cmd.Context(), name)
+		ref, err := e.Store.Resolve(name)
 		if err != nil {
 			return err
 		}
@@ -38,7 +39,7 @@ func completeSession(cmd *cobra.Command, args []string, prefix string) (names []
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	err := withEngine(cmd, func(e *engine.Engine) error {
-		refs, err := e.Refs(cmd.Context())
+		refs, err := e.Store.List()
 		offered := map[string]bool{"": true}
 		for _, ref := range refs {
 			for _, name := range []string{ref.Key, strings.TrimPrefix(ref.Key, "agent:"+ref.Agent+":"), ref.ID} {
@@ -54,4 +55,13 @@ func completeSession(cmd *cobra.Command, args []string, prefix string) (names []
 		return nil, cobra.ShellCompDirectiveError
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// read returns what fn gathers from a session.
+func read[T any](cmd *cobra.Command, e *engine.Engine, ref store.Ref, fn func(*engine.Session) T) (value T, err error) {
+	err = e.Glance(cmd.Context(), ref, func(s *engine.Session) error {
+		value = fn(s)
+		return nil
+	})
+	return value, err
 }

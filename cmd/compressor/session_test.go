@@ -12,13 +12,14 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
 // A liveRun drives an engine of its own on the store, as a Gateway's sidecar does.
 type liveRun struct {
 	*engine.Engine
 	tb   testing.TB
-	ref  engine.Ref
+	ref  store.Ref
 	now  time.Time
 	view []engine.Shown
 	news []engine.Entry
@@ -39,7 +40,7 @@ func useNewStore(tb testing.TB) {
 func startRun(tb testing.TB, id, key string) *liveRun {
 	tb.Helper()
 	cfg, err := settings.Load()
-	r := &liveRun{Engine: engine.New(cfg, slog.New(slog.DiscardHandler)), tb: tb, ref: engine.Ref{Agent: "main", ID: id, Key: key}, now: time.Now().Add(-time.Hour)}
+	r := &liveRun{Engine: engine.New(cfg, slog.New(slog.DiscardHandler)), tb: tb, ref: store.Ref{Agent: "main", ID: id, Key: key}, now: time.Now().Add(-time.Hour)}
 	r.must(err)
 	tb.Cleanup(func() { r.must(r.Close()) })
 	return r
@@ -156,7 +157,7 @@ func TestSteeringReachesTheNextRequest(t *testing.T) {
 		line, text string
 		held       bool
 	}{
-		{"pin main Answer in German.", `Rule: "Answer in German."`, true},
+		{"pin main Answer in German.", `Pinned: "Answer in German."`, true},
 		{"pin main 5", `Pinned: "The staging port`, true},
 		{"unpin main german", "German", false},
 		{"unpin main 1", `Rule: "Never push`, false},

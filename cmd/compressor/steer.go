@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"compressor/internal/engine"
-	"compressor/internal/show"
+	"compressor/internal/report"
+	"compressor/internal/store"
 )
 
 func newPin() *cobra.Command {
@@ -18,26 +19,26 @@ func newPin() *cobra.Command {
 		Example: "  compressor pin main \"Answer in German.\"\n  compressor pin main 38   # message #38\n  compressor pin main",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, what string) error {
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, what string) error {
 		if what == "" {
-			rules, err := e.Rules(cmd.Context(), ref)
-			return present(cmd, rules, err, show.Style.Rules)
+			rules, err := read(cmd, e, ref, (*engine.Session).Rules)
+			return present(cmd, rules, err, report.Style.Rules)
 		}
 		rule, err := e.Pin(cmd.Context(), ref, what, time.Now())
-		return present(cmd, rule, err, show.Style.Pinned)
+		return present(cmd, rule, err, report.Style.Pinned)
 	})
 }
 
 func newUnpin() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "unpin SESSION WORDS|HANDLE",
-		Short:   "Remove a pin, or lift a rule that was found wrongly",
+		Short:   "Remove a pin, or take a wrong or stale line out of the checkpoint",
 		Example: "  compressor unpin main German\n  compressor unpin main 38",
 		Args:    cobra.MinimumNArgs(2),
 	}
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, what string) error {
-		rule, err := e.Unpin(cmd.Context(), ref, what)
-		return present(cmd, rule, err, show.Style.Unpinned)
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, what string) error {
+		rule, err := e.Unpin(cmd.Context(), ref, what, time.Now())
+		return present(cmd, rule, err, report.Style.Unpinned)
 	})
 }
 
@@ -54,13 +55,13 @@ func newCompact() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("undo", "depth")
 	// Checked with the arguments, a clash of flags gets the status of a wrong command line.
 	cmd.Args = cobra.MatchAll(cobra.ExactArgs(1), func(cmd *cobra.Command, _ []string) error { return cmd.ValidateFlagGroups() })
-	return onSession(cmd, func(e *engine.Engine, ref engine.Ref, _ string) error {
+	return onSession(cmd, func(e *engine.Engine, ref store.Ref, _ string) error {
 		if *undo {
 			undone, err := e.Undo(cmd.Context(), ref, time.Now())
-			return present(cmd, undone, err, show.Style.Undone)
+			return present(cmd, undone, err, report.Style.Undone)
 		}
 		depths := map[string]engine.Depth{"brief": engine.Brief, "balanced": engine.Balanced, "full": engine.Full}
 		out, err := e.Checkpoint(cmd.Context(), ref, depths[depth.word], *dryRun, time.Now())
-		return present(cmd, out, err, func(s show.Style, c engine.Compacted) string { return s.Compacted(c, *dryRun) })
+		return present(cmd, out, err, func(s report.Style, c engine.Compacted) string { return s.Compacted(c, *dryRun) })
 	})
 }

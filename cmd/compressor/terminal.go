@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"compressor/internal/report"
+
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	"compressor/internal/show"
 )
 
 func onTerminal(w io.Writer) bool {
@@ -22,12 +22,12 @@ func onTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func styleOf(cmd *cobra.Command) show.Style {
-	return show.Style{Colour: onTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "", Zone: time.Local}
+func styleOf(cmd *cobra.Command) report.Style {
+	return report.Style{Colour: onTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "", Zone: time.Local}
 }
 
 // present is output for a result that holds a session's text, or for the error that came in its place.
-func present[T any](cmd *cobra.Command, value T, err error, text func(show.Style, T) string) error {
+func present[T any](cmd *cobra.Command, value T, err error, text func(report.Style, T) string) error {
 	if err != nil {
 		return err
 	}
@@ -44,11 +44,11 @@ func printJSON(cmd *cobra.Command, value any) error {
 	return encoder.Encode(value)
 }
 
-// A safeWriter passes each write, which must hold whole characters, through [show.Safe].
+// A safeWriter passes each write, which must hold whole characters, through [report.Safe].
 type safeWriter struct{ w io.Writer }
 
 func (s safeWriter) Write(p []byte) (int, error) {
-	if _, err := io.WriteString(s.w, show.Safe(string(p))); err != nil {
+	if _, err := io.WriteString(s.w, report.Safe(string(p))); err != nil {
 		return 0, err
 	}
 	return len(p), nil

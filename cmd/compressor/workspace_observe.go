@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,18 +13,19 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/daily"
 	"compressor/internal/engine"
-	"compressor/internal/parallel"
+	"compressor/internal/store"
 	"compressor/internal/text"
+	"compressor/internal/workspace"
+	"compressor/packer"
 )
 
 // An observation is what observe has read and written.
 type observation struct {
-	Sessions int          `json:"sessions"`
-	Tokens   int          `json:"tokens"`     // of the sessions
-	Noted    int          `json:"noteTokens"` // of the new notes
-	Notes    []daily.Note `json:"notes"`
+	Sessions int              `json:"sessions"`
+	Tokens   int              `json:"tokens"`     // of the sessions
+	Noted    int              `json:"noteTokens"` // of the new notes
+	Notes    []workspace.Note `json:"notes"`
 }
 
 func newObserve() *cobra.Command {
@@ -52,32 +54,32 @@ func newObserve() *cobra.Command {
 				return err
 			}
 			var o observation
-			var notes []daily.Note
-			take := func(g *graph.Graph) {
+			var notes []workspace.Note
+			take := func(s *packer.Session) {
 				o.Sessions++
-				for _, m := range g.Messages {
+				for _, m := range s.Graph.Messages {
 					o.Tokens += m.Tokens
 				}
-				notes = append(notes, daily.Story(g, 0, len(g.Messages), time.Now().In(agent.Zone))...)
+				notes = append(notes, workspace.Story(s, time.Now().In(agent.Zone))...)
 			}
 			if len(names) == 0 {
-				err = withEngine(cmd, func(e *engine.Engine) error { return e.PrivateChats(cmd.Context(), agent.ID, take) })
+				err = withEngine(cmd, func(e *engine.Engine) error { return eachPrivateChat(cmd, e, agent.ID, take) })
 			}
 			for _, name := range names {
 				messages, err := readTranscript(cmd, name)
 				if err != nil {
 					return err
 				}
-				take(graphOf(messages))
+				take(&packer.Session{Graph: graph.Of(messages, graph.Options{})})
 			}
 			if err != nil {
 				return err
 			}
-			added, err := daily.Append(cmd.Context(), agent.Workspace, slices.DeleteFunc(notes, func(n daily.Note) bool { return n.Day < since }))
+			added, err := workspace.AppendNotes(cmd.Context(), agent.Workspace, slices.DeleteFunc(notes, func(n workspace.Note) bool { return n.Day < since }))
 			if err != nil {
 				return err
 			}
-			o.Notes = append([]daily.Note{}, added...)
+			o.Notes = append([]workspace.Note{}, added...)
 			for _, n := range o.Notes {
 				o.Noted += text.Tokens("- " + n.Text + "\n")
 			}
@@ -89,20 +91,27 @@ func newObserve() *cobra.Command {
 	return cmd
 }
 
-func graphOf(messages []chat.Message) *graph.Graph {
-	analysed := make([]*graph.Message, len(messages))
-	parallel.For(len(messages), func(i int) {
-		m := messages[i]
-		if m.Role == chat.ToolResult {
-			m.Text = "" // no note quotes it, and masking it would be most of the work
-		}
-		analysed[i] = graph.Analyze(m, false)
-	})
-	g := graph.New()
-	for _, m := range analysed {
-		g.Append(m)
+// eachPrivateChat calls take on each of an agent's stored chats in which only the owner spoke, the oldest first.
+func eachPrivateChat(cmd *cobra.Command, e *engine.Engine, agent string, take func(*packer.Session)) error {
+	all, err := e.Store.List()
+	if all = slices.DeleteFunc(all, func(l store.Listing) bool { return l.Agent != agent }); len(all) == 0 {
+		return cmp.Or(err, fmt.Errorf("%w: none of agent %q is stored in %s yet; name transcript files", store.ErrNoSession, agent, e.Settings.StateDir))
 	}
-	return g
+	for _, l := range slices.Backward(all) {
+		if chat.SessionKindOf(l.Key) != chat.PrivateSession {
+			continue
+		}
+		err := e.Glance(cmd.Context(), l.Ref, func(s *engine.Session) error {
+			if s.Graph.OnlyOwnerSpoke() {
+				take(s.Packer())
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func observationText(dir string, o observation) string {

@@ -11,6 +11,7 @@ import (
 
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
 // emptyWorkspace makes a host without a config, and returns its workspace.
@@ -88,7 +89,7 @@ func TestObserveReadsOnlyPrivateChats(t *testing.T) {
 		"agent:main:main": "Never deploy on Fridays.", "agent:main:discord:channel:9": "Never mention the group.", "agent:ops:main": "Never mention ops.",
 	} {
 		entry := engine.Entry{ID: "1", JSON: `{"role":"user","timestamp":1772452800000,"content":"` + rule + `"}`}
-		ref := engine.Ref{Agent: strings.Split(key, ":")[1], ID: key, Key: key}
+		ref := store.Ref{Agent: strings.Split(key, ":")[1], ID: key, Key: key}
 		_, failure := e.Ingest(t.Context(), ref, &engine.Feed{Restart: true, Cursor: "1", Entries: []engine.Entry{entry}})
 		err = errors.Join(err, failure)
 	}

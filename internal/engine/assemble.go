@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/secret"
+	"compressor/internal/store"
 	"compressor/internal/text"
 	"compressor/packer"
 )
@@ -38,13 +40,13 @@ type Turn struct {
 	Prompt  string
 	Budget  int    // in the provider's tokens, for the plan and System
 	System  string // what the plugin adds to the system prompt
-	Further bool   // the turn is under way and has outgrown its plan
+	MidTurn bool   // the turn is under way and has outgrown its plan
 	Partial bool   // the host has messages before View
 }
 
 // systemTokens returns the size of System, and that of its last paragraph. Only
 // that is ours to bill: the rest is the host's memory section, which any engine sends.
-func (t Turn) systemTokens() (all, note int) {
+func (t Turn) systemTokens() (all, ours int) {
 	if t.System == "" {
 		return 0, 0
 	}
@@ -69,60 +71,54 @@ type Block struct {
 }
 
 // Assemble plans a turn's history. The same turn gets the same plan.
-func (e *Engine) Assemble(ctx context.Context, ref Ref, t Turn) (plan Plan, err error) {
-	err = e.with(ctx, ref, func(s *session) error {
-		if _, err := s.ingest(ctx, t.Feed, ""); err != nil {
+func (e *Engine) Assemble(ctx context.Context, ref store.Ref, t Turn) (plan Plan, err error) {
+	var refusal error // the feed is kept all the same
+	err = e.With(ctx, ref, func(s *Session) error {
+		if err := s.ingest(t.Feed); err != nil {
 			return err
 		}
-		plan, err = s.assemble(ctx, t)
+		v := align(t.View, s.Graph.Messages)
+		if refusal = s.refuse(t, v); refusal == nil {
+			plan, err = s.assemble(t, v)
+		}
 		return err
 	})
-	return plan, err
+	return plan, cmp.Or(err, refusal)
 }
 
-func isReal(m *graph.Message) bool { return m.Origin != chat.Noise }
+func isReal(m graph.Message) bool { return m.Origin != chat.Noise }
 
-func (s *session) assemble(ctx context.Context, t Turn) (Plan, error) {
-	v := align(t.View, s.Graph.Messages)
-	if v.ahead && (t.Feed == nil || t.Feed.More) {
-		return Plan{}, ErrBehind
+// refuse returns the reason why a turn cannot be planned from its view, if there is one.
+func (s *Session) refuse(t Turn, v view) error {
+	switch {
+	case v.ahead && (t.Feed == nil || t.Feed.More):
+		return ErrBehind
+	case t.Partial && s.Epoch.Tail < v.first && slices.ContainsFunc(s.Graph.Messages[s.Epoch.Tail:v.first], isReal):
+		return ErrPartial
 	}
-	if t.Partial && s.epoch.Tail < v.first && slices.ContainsFunc(s.Graph.Messages[s.epoch.Tail:v.first], isReal) {
-		return Plan{}, ErrPartial
-	}
-	provider := ledger.Learn(t.Model, s.Graph.Messages[:v.end], s.turns)
-	system, note := t.systemTokens()
+	return nil
+}
+
+func (s *Session) assemble(t Turn, v view) (Plan, error) {
+	provider := ledger.Learn(t.Model, s.Graph.Messages[:v.end], s.Turns)
+	system, ours := t.systemTokens()
 	budget := int(float64(t.Budget) / provider.Scale)
-	if len(t.View) == 0 {
-		// Whatever the graph holds is this turn's own, or was cleared by the host.
-		var pins packer.Plan
-		if len(s.Pins) > 0 {
-			pins = s.Pack(packer.Epoch{}, packer.Request{Budget: budget - system, Now: t.Now})
-		}
-		plan := Plan{Checkpoint: pins.Checkpoint, Tokens: pins.Size + system}
-		return plan, s.adopt(ctx, packer.Plan{}, ledger.Turn{Time: t.Now.UnixMilli(), Tokens: pins.Size + note, Budget: budget})
-	}
 
-	r := s.withoutForgotten(packer.Request{
-		First: v.first, End: v.end, Sizes: v.sizes, Lead: v.lead,
-		Prompt: secret.Mask(chat.Typed(t.Prompt)), Budget: budget - system, Now: t.Now,
-		Prices: provider.Prices, Handles: t.Recall, Further: t.Further,
-	})
-	packed := s.Pack(s.epoch, r)
-	if r.First > v.first && !packed.Rebuilt { // the history was rewritten, and only forgotten messages precede
-		r.Force = packer.Changed
-		packed = s.Pack(s.epoch, r)
-	}
-	if err := s.adopt(ctx, packed, ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + note, Budget: budget}); err != nil {
-		return Plan{}, err
-	}
+	r := s.request(v.first, v.sizes, budget-system, t.Now)
+	r.HostPreamble, r.Prompt = v.preamble, secret.Mask(chat.Typed(t.Prompt))
+	r.Prices, r.Handles, r.MidTurn = provider.Prices, t.Recall, t.MidTurn
+	packed := s.Packer().Pack(s.Epoch, r)
 
-	plan := Plan{Checkpoint: packed.Checkpoint, Tokens: int(float64(packed.Size+system) * provider.Scale), Rebuild: packed.Rebuild}
+	turn := ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + ours, Budget: budget}
+	if len(t.View) == 0 && s.LastTurn().At > 0 { // the host has cleared its view, but the earlier turns were still billed
+		turn.At = max(len(s.Graph.Messages), s.LastTurn().At)
+	}
+	plan := Plan{Checkpoint: packed.Checkpoint(), Tokens: int(float64(packed.Size+system) * provider.Scale), Rebuild: packed.Rebuild}
 	if packed.Rebuilt {
 		plan.Tail, plan.Thinking = v.position(packed.Tail), v.position(packed.At)
 	}
 	for _, b := range packed.Blocks {
-		plan.Blocks = append(plan.Blocks, Block{v.position(b.At), b.Text})
+		plan.Blocks = append(plan.Blocks, Block{v.position(b.At), b.Text()})
 	}
-	return plan, nil
+	return plan, s.Adopt(packed, turn)
 }

@@ -8,15 +8,13 @@ import (
 	"slices"
 	"time"
 
+	"compressor/graph"
 	"compressor/internal/ledger"
 	"compressor/internal/secret"
-	"compressor/internal/vault"
+	"compressor/internal/store"
+	"compressor/internal/text"
 	"compressor/packer"
 )
-
-// DefaultBudget stands in where no host has named one. It is about what a
-// window of 200,000 tokens leaves for history.
-const DefaultBudget = 170_000
 
 // A Compaction is the host's call for a rebuild now. The host then drops what
 // comes before the new tail.
@@ -58,109 +56,89 @@ const (
 )
 
 // Compact starts a new epoch for the host. It calls no model.
-func (e *Engine) Compact(ctx context.Context, ref Ref, c Compaction) (out Compacted, err error) {
-	err = e.with(ctx, ref, func(s *session) error {
-		if _, err := s.ingest(ctx, c.Feed, ""); err != nil {
+func (e *Engine) Compact(ctx context.Context, ref store.Ref, c Compaction) (out Compacted, err error) {
+	err = e.With(ctx, ref, func(s *Session) error {
+		if err := cmp.Or(s.ingest(c.Feed), s.setFocus(c.Focus, c.Now)); err != nil {
 			return err
 		}
-		out, err = s.compact(ctx, c)
-		return err
-	})
-	return out, err
-}
-
-func (s *session) compact(ctx context.Context, c Compaction) (Compacted, error) {
-	r := s.unseen()
-	r.Budget = cmp.Or(c.Budget, s.lastTurn().Budget, DefaultBudget)
-	r.Now, r.Handles, r.Force, r.Focus = c.Now, c.Recall, packer.Asked, secret.Mask(c.Focus)
-	before, turn := s.Size(s.epoch, r), turnOf(r)
-	if c.Overflow { // whatever we counted, it was too much
-		r.Force, r.Budget = packer.OverBudget, min(r.Budget, before)
-	}
-	plan := s.Pack(s.epoch, r)
-	news := slices.ContainsFunc(s.Graph.Messages[min(s.epoch.At, r.End):], isReal)
-	out := s.outcome(plan, before, news || c.Focus != "" || c.Overflow)
-	if !out.Done {
-		return out, nil
-	}
-	return out, s.adoptUndoably(ctx, plan, turn, packer.HostCut)
-}
-
-// Checkpoint starts a new epoch behind the host's back, which so keeps all its
-// messages. A dry run only returns what it would be.
-func (e *Engine) Checkpoint(ctx context.Context, ref Ref, depth Depth, dryRun bool, now time.Time) (out Compacted, err error) {
-	err = e.with(ctx, ref, func(s *session) error {
-		r := s.next(now)
-		r.Force = packer.Asked
-		plan := s.packAt(depth, r)
-		out = s.outcome(plan, s.Size(s.epoch, r), dryRun || plan.Checkpoint != s.epoch.Checkpoint)
-		if !out.Done || dryRun {
+		r := s.NextRequest(c.Now)
+		r.Budget, r.Handles, r.Force = s.Capped(cmp.Or(c.Budget, r.Budget)), c.Recall, packer.Asked
+		turn := turnOf(r)
+		if c.Overflow { // whatever we counted, it was too much
+			r.Force, r.Budget = packer.OverBudget, min(r.Budget, s.Packer().Size(s.Epoch, r))
+		}
+		plan := s.Packer().Pack(s.Epoch, r)
+		grown := slices.ContainsFunc(s.Graph.Messages[min(s.Epoch.At, r.End):], isReal)
+		if out = s.outcome(plan, r, grown || c.Focus != "" || c.Overflow); !out.Done {
 			return nil
 		}
-		return s.adoptUndoably(ctx, plan, turnOf(r), packer.Asked)
+		return s.adoptUndoably(plan, turn, true)
 	})
 	return out, err
 }
 
-func (s *session) packAt(depth Depth, r packer.Request) packer.Plan {
-	usual, cfg := s.Pack(s.epoch, r), s.Settings
-	if depth == Balanced {
-		return usual
+// setFocus pins what a compaction is to keep in mind, in place of any earlier focus.
+func (s *Session) setFocus(focus string, now time.Time) error {
+	if focus = text.OneLine(secret.Mask(focus)); focus == "" {
+		return nil
 	}
-	defer func() { s.Settings = cfg }()
-	s.Settings.WorkingSetTokens = cfg.WorkingSetTokens * int(depth) / 100
-	s.Settings.KeepRecentTokens = cfg.KeepRecentTokens * int(depth) / 100
-	plan := s.Pack(s.epoch, r)
-	plan.Allowance = usual.Allowance // or the planner would grow a brief checkpoint back at once
-	return plan
+	pins := slices.DeleteFunc(slices.Clone(s.Pins), func(p graph.Pin) bool { return p.Kind == graph.Focus })
+	return s.SetPins(append(pins, graph.Pin{Kind: graph.Focus, Text: focus, Time: now.UnixMilli(), Handle: len(s.Graph.Messages)}))
+}
+
+// Checkpoint starts a new epoch without the host, which so keeps all its
+// messages. A dry run only returns what it would be.
+func (e *Engine) Checkpoint(ctx context.Context, ref store.Ref, depth Depth, dryRun bool, now time.Time) (out Compacted, err error) {
+	err = e.With(ctx, ref, func(s *Session) error {
+		r := s.NextRequest(now)
+		r.Force, r.Percent = packer.Asked, int(depth)
+		plan := s.Packer().Pack(s.Epoch, r)
+		if out = s.outcome(plan, r, dryRun || plan.Checkpoint() != s.Epoch.Checkpoint()); !out.Done || dryRun {
+			return nil
+		}
+		return s.adoptUndoably(plan, turnOf(r), false)
+	})
+	return out, err
 }
 
 func turnOf(r packer.Request) ledger.Turn {
 	return ledger.Turn{At: r.End, Time: r.Now.UnixMilli(), Budget: r.Budget}
 }
 
-func (s *session) outcome(plan packer.Plan, before int, wanted bool) Compacted {
-	if plan.Checkpoint == "" || plan.Tail == 0 || !wanted {
+// outcome says what adopting a plan would do. It is not done unless it is wanted and replaces something.
+func (s *Session) outcome(plan packer.Plan, r packer.Request, wanted bool) Compacted {
+	before := s.Packer().Size(s.Epoch, r)
+	if len(plan.Lines) == 0 || plan.Tail == 0 || !wanted {
 		return Compacted{Before: before, After: before}
 	}
 	messages, k := s.Graph.Messages, plan.Kept
 	out := Compacted{
-		Done: true, Checkpoint: plan.Checkpoint, Before: before, After: plan.Size,
+		Done: true, Checkpoint: plan.Checkpoint(), Before: before, After: plan.Size,
 		Scope: Scope{plan.Tail, messages[0].Time, messages[plan.Tail-1].Time, map[string]int{}},
-		Kept: fmt.Sprintf("Kept %s, %s, %s, %s and the last %s. The rest stays searchable.", counted(k.Rules, "rule"),
-			counted(k.Notes, "note"), counted(k.Files, "file"), counted(k.Requests, "earlier request"), counted(len(messages)-plan.Tail, "message")),
+		Kept: fmt.Sprintf("Kept %s, %s, %s, quotes from %s and the last %s. The rest stays searchable.",
+			text.Counted(k.Rules, "rule"), text.Counted(k.OpenItems, "open item"), text.Counted(k.Files, "file"),
+			text.Counted(k.Messages, "earlier message"), text.Counted(len(messages)-plan.Tail, "message")),
 	}
 	for _, step := range s.Graph.Steps(0, plan.Tail) {
 		out.Scope.Tools[step.Tool]++
 	}
 	if plan.Tail < len(messages) {
-		out.FirstKept = messages[plan.Tail].ID
+		out.FirstKept = s.Graph.Record(plan.Tail).ID
 	}
 	return out
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+// An undoRecord is what the last compaction replaced.
+type undoRecord struct {
+	Epoch   packer.Epoch   `json:"epoch"`
+	Blocks  []packer.Block `json:"blocks"`
+	At      int            `json:"at"`      // the number of messages at the compaction
+	HostCut bool           `json:"hostCut"` // the host dropped the messages before the new tail
 }
 
-// undoScope holds the epoch that the last compaction replaced, and one turn:
-// the compaction's, with HostCut for its reason if the host dropped messages.
-// As a conversation of its own it is reset, deleted and forgotten with the rest.
-func (s *session) undoScope() vault.Scope {
-	return vault.Scope{Session: s.head.ID, Conversation: s.head.Conversation + " before compaction"}
-}
-
-func (s *session) adoptUndoably(ctx context.Context, plan packer.Plan, turn ledger.Turn, how packer.Reason) error {
+func (s *Session) adoptUndoably(plan packer.Plan, turn ledger.Turn, hostCut bool) error {
 	turn.Tokens = plan.Size
-	record := turn
-	record.Rebuild = string(how)
-	if err := s.vault.Replace(ctx, s.undoScope(), vault.State{Epoch: s.epoch, Turns: []ledger.Turn{record}}); err != nil {
-		return err
-	}
-	return s.adopt(ctx, plan, turn)
+	return cmp.Or(s.PutDocument(store.Undo, 0, undoRecord{s.Epoch, s.Epoch.Blocks, turn.At, hostCut}), s.Adopt(plan, turn))
 }
 
 // Undone is the outcome of undoing a compaction.
@@ -176,33 +154,26 @@ type Undone struct {
 }
 
 // Undo brings back the view from before the last compaction, until the next rebuild.
-func (e *Engine) Undo(ctx context.Context, ref Ref, now time.Time) (out Undone, err error) {
-	err = e.with(ctx, ref, func(s *session) error {
-		saved, err := s.vault.Load(ctx, s.undoScope())
-		if err != nil {
-			return err
+func (e *Engine) Undo(ctx context.Context, ref store.Ref, now time.Time) (out Undone, err error) {
+	err = e.With(ctx, ref, func(s *Session) error {
+		var saved undoRecord
+		if found, err := s.Document(store.Undo, &saved); !found {
+			return cmp.Or(err, errors.New("there is no compaction to undo"))
 		}
-		if len(saved.Turns) == 0 {
-			return errors.New("there is no compaction to undo")
+		p, r := s.Packer(), s.NextRequest(now)
+		if s.Epoch.At != saved.At || saved.At > r.End || !p.IsCurrent(s.Epoch) {
+			return errors.New(`a later rebuild or change has replaced that compaction; "openclaw compressor search" still finds all that it dropped`)
 		}
-		r := s.next(now)
-		if at := saved.Turns[0].At; s.epoch.At != at || at > r.End || s.repinned(s.epoch) {
-			return errors.New(`a later rebuild or change has replaced that compaction; "compressor search" still finds all that it dropped`)
+		out = Undone{Before: p.Size(s.Epoch, r), Exact: !saved.HostCut}
+		epoch := saved.Epoch
+		if epoch.Blocks = saved.Blocks; saved.HostCut {
+			epoch, out.Quoted, out.Left = p.Restore(s.Epoch, r, saved.Epoch.Tail)
 		}
-		out = Undone{Before: s.Size(s.epoch, r), Exact: saved.Turns[0].Rebuild != string(packer.HostCut)}
-		if out.Exact {
-			s.epoch = saved.Epoch
-			r = s.next(now)
-		} else {
-			s.epoch, out.Quoted, out.Left = s.Restore(s.epoch, r, saved.Epoch.Tail)
-		}
-		out.After = s.Size(s.epoch, r)
-		turn := turnOf(r)
-		turn.Tokens = out.After
-		if err := s.adopt(ctx, packer.Plan{Epoch: s.epoch, Rebuild: packer.Changed}, turn); err != nil {
-			return err
-		}
-		return s.vault.Replace(ctx, s.undoScope(), vault.State{})
+		err := cmp.Or(s.RemoveDocuments(store.Undo, 0), s.Adopt(packer.Plan{Epoch: epoch, Rebuild: packer.Changed}, turnOf(r)))
+		turn := s.LastTurn()
+		turn.Tokens = p.Size(epoch, s.NextRequest(now))
+		out.After = turn.Tokens
+		return cmp.Or(err, s.AddTurn(turn))
 	})
 	return out, err
 }

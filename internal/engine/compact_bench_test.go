@@ -9,6 +9,7 @@ import (
 
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
 // BenchmarkCompact times the first compaction of a coding session of 200,000 tokens.
@@ -34,7 +35,7 @@ func BenchmarkCompact(b *testing.B) {
 	defer e.Close()
 	for n := 0; b.Loop(); n++ {
 		b.StopTimer()
-		ref := engine.Ref{Agent: "main", ID: fmt.Sprint(n)}
+		ref := store.Ref{Agent: "main", ID: fmt.Sprint(n)}
 		if _, err := e.Ingest(b.Context(), ref, feed); err != nil {
 			b.Fatal(err)
 		}

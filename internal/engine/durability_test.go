@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -16,9 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"compressor/internal/db"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
+	"compressor/internal/store/sqlite"
 )
 
 // The variables that make the test binary a writer.
@@ -106,7 +106,7 @@ func (h *thread) holdsTurns(handles map[int]string) {
 	}
 	h.sync()
 	h.holdsAll()
-	health, err := engine.Inspect(h.t.Context(), h.cfg)
+	health, err := h.Store.Inspect(h.t.Context())
 	if err != nil || health[0].Damage != nil || len(health[0].SetAside) > 0 {
 		h.t.Errorf("Inspect = %+v, %v; want sound stores", health, err)
 	}
@@ -181,22 +181,22 @@ func TestAHeldLockFailsTheCallAndIngestionCatchesUp(t *testing.T) {
 	h := newGateway(t).main()
 	h.exchange("One.", "Two.")
 	h.sync()
-	holder := h.connect("graph.db")
+	holder := h.connect(h.own())
 	defer holder.Close()
-	_, err := holder.ExecContext(t.Context(), "BEGIN IMMEDIATE")
-	must(t, err)
+	must(t, holder.Script("BEGIN IMMEDIATE"))
 	h.exchange("Three.", "Four.")
 	if err := h.trySync(); err == nil || !strings.Contains(err.Error(), "locked") {
 		t.Errorf("a write under another's lock gave %v", err)
 	}
-	wantIn(t, h.recall(engine.Lookup{Handle: "#1"}), "One.")
-	_, err = holder.ExecContext(t.Context(), "ROLLBACK")
-	must(t, err)
+	other := h.thread("other", "agent:main:other") // the lock concerns one session alone
+	other.exchange("Five.", "Six.")
+	other.sync()
+	must(t, holder.Script("ROLLBACK"))
 	h.sync()
 	h.holdsAll()
 }
 
-// rich returns a session with all that only the vault holds: a pin, an epoch, and originals by handle.
+// rich returns a session with all that only we hold: a pin, an epoch, and originals by handle.
 func rich(g *gateway, n int) (*thread, map[string]string) {
 	h, originals := g.main(), map[string]string{}
 	h.exchange("Never delete the archive.", "OK.")
@@ -220,61 +220,78 @@ func (h *thread) opens(originals map[string]string) (n int) {
 
 const pageSize = 8192
 
-func TestADamagedGraphIsSetAsideAndRebuilt(t *testing.T) {
-	for name, damage := range map[string]func(*gateway){
-		"header":    func(g *gateway) { g.garble("graph.db", 0, 100) },
-		"pages":     func(g *gateway) { g.garble("graph.db", 2*pageSize, 8*pageSize) },
-		"cut short": func(g *gateway) { must(g.t, os.Truncate(g.file("graph.db"), 3*pageSize+17)) },
-		"record":    func(g *gateway) { g.query("graph.db", "UPDATE messages SET body = x'00' WHERE key % 5 = 0") },
-		"node":      func(g *gateway) { g.query("graph.db", "UPDATE nodes SET stop = 1 << 20") },
+func TestADamagedFileGivesUpOnlyWhatIsUnreadable(t *testing.T) {
+	const n = 40
+	for name, test := range map[string]struct {
+		damage func(h *thread, size int64)
+		lost   int // originals, at most
+	}{
+		"header":    {func(h *thread, _ int64) { h.garble(h.own(), 0, 100) }, n},
+		"one page":  {func(h *thread, size int64) { h.garble(h.own(), size-6*pageSize, pageSize) }, 6},
+		"cut short": {func(h *thread, size int64) { must(h.t, os.Truncate(h.file(h.own()), size-2*pageSize)) }, 12},
+		"messages":  {func(h *thread, _ int64) { h.query(h.own(), "UPDATE messages SET body = x'00' WHERE at % 5 = 0") }, 0},
+		"index":     {func(h *thread, _ int64) { h.query(h.own(), "UPDATE chunks SET data = x'00'") }, 0},
+		"catalog":   {func(h *thread, _ int64) { h.garble(catalog, 0, 100) }, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h, originals := rich(newGateway(t), 3)
-			before := h.fits("Go on.")
-			h.restart(func() { damage(h.gateway) })
-			if after := h.fits("Go on."); after.String() != before.String() {
-				t.Errorf("the request changed from\n%s\nto\n%s", before, after)
+			h, originals := rich(newGateway(t), n)
+			other := h.thread("other", "agent:main:other")
+			other.exchange("The word is quokka.", "OK.")
+			other.sync()
+			h.forget(store.Forgetting{Phrase: "quokka"})
+			h.fits("Go on.")
+			h.restart(func() {
+				info, err := os.Stat(h.file(h.own()))
+				must(t, err)
+				test.damage(h, info.Size())
+			})
+			h.export() // reads every row
+			wantIn(t, h.fits("Go on.").Checkpoint, "haiku", "Never delete the archive.")
+			if kept := h.opens(originals); kept < n-test.lost {
+				t.Errorf("%d of %d originals open, want all but %d", kept, n, test.lost)
 			}
-			wantIn(t, before.Checkpoint, "haiku")
-			if n, aside := h.opens(originals), h.setAside(); n != 3 || len(aside) != 1 || !strings.Contains(aside[0], "graph.db") {
-				t.Errorf("%d of 3 originals open, and %q is set aside", n, aside)
+			if aside := h.setAside(); len(aside) != 1 {
+				t.Errorf("%q is set aside, want the damaged file alone", aside)
 			}
+			if listed, err := h.Store.List(); len(listed) != 2 {
+				t.Errorf("the sessions are %+v (%v), want both", listed, err)
+			}
+			other.loseMessages()
+			wantOut(t, other.fits("What is the word?").String(), "quokka")
 		})
 	}
 }
 
-func TestADamagedVaultGivesUpOnlyWhatIsUnreadable(t *testing.T) {
-	const n = 60
-	for name, test := range map[string]struct {
-		damage func(g *gateway, size int64)
-		lost   int // at most
-	}{
-		"first page": {func(g *gateway, _ int64) { g.garble("vault.db", 0, pageSize) }, 0},
-		"index":      {func(g *gateway, _ int64) { g.garble("vault.db", 3*pageSize, pageSize) }, 0},
-		"one page":   {func(g *gateway, size int64) { g.garble("vault.db", size-6*pageSize, pageSize) }, 6},
-		"cut short":  {func(g *gateway, size int64) { must(g.t, os.Truncate(g.file("vault.db"), size-2*pageSize)) }, 12},
-		"one text":   {func(g *gateway, _ int64) { g.query("vault.db", "UPDATE originals SET text = x'00' WHERE rowid = 7") }, 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			h, originals := rich(newGateway(t), n)
-			h.fits("Go on.")
-			h.restart(func() {
-				h.query("vault.db", "VACUUM")
-				info, err := os.Stat(h.file("vault.db"))
-				must(t, err)
-				if name != "first page" { // so that the originals are the file's end
-					h.query("vault.db", "DELETE FROM epochs")
+func TestAnImportedSessionOutlivesDamage(t *testing.T) {
+	source, _ := rich(newGateway(t), 2)
+	source.sync()
+	h := newGateway(t).main()
+	_, err := h.Store.Import(t.Context(), source.export(), false, func(int) {})
+	must(t, err)
+	h.restart(func() { h.garble(h.own(), 0, 4*pageSize) })
+	if got, want := h.export(), source.export(); toJSON(got.Messages) != toJSON(want.Messages) || len(got.Pins) != 1 || len(got.Originals) != 2 {
+		t.Errorf("%d of %d messages are left, with %d pins and %d originals", len(got.Messages), len(want.Messages), len(got.Pins), len(got.Originals))
+	}
+}
+
+func TestPinsFromManyWritersAreAllKept(t *testing.T) {
+	h := newGateway(t).main()
+	h.budget = 100_000
+	h.exchange("Hello.", "Hi.")
+	h.ask("Go on.")
+	var writers sync.WaitGroup
+	for writer := range 4 {
+		other := startGateway(t, h.cfg)
+		writers.Go(func() {
+			for i := range 10 {
+				if _, err := other.Pin(t.Context(), h.ref, fmt.Sprintf("Rule %d of writer %d.", i, writer), h.now); err != nil {
+					t.Error(err)
 				}
-				test.damage(h.gateway, info.Size())
-			})
-			if kept := h.opens(originals); kept < n-test.lost {
-				t.Errorf("%d of %d originals open, want all but %d", kept, n, test.lost)
-			}
-			wantIn(t, h.fits("Go on.").Checkpoint, "haiku", "Never delete the archive.")
-			if aside := h.setAside(); name != "one text" && (len(aside) != 1 || !strings.Contains(aside[0], "vault.db")) {
-				t.Errorf("%q is set aside, want the vault alone", aside)
 			}
 		})
+	}
+	if writers.Wait(); len(h.export().Pins) != 40 {
+		t.Errorf("%d of 40 pins are stored", len(h.export().Pins))
 	}
 }
 
@@ -282,7 +299,7 @@ func TestAnEngineNoticesThatAFileWasReplaced(t *testing.T) {
 	h := newGateway(t).main()
 	h.exchange("One.", "Two.")
 	h.sync()
-	h.query("graph.db", "UPDATE messages SET body = x'00'")
+	h.query(h.own(), "UPDATE chunks SET data = x'00'")
 	_, err := startGateway(t, h.cfg).Ingest(t.Context(), h.ref, nil)
 	must(t, err)
 	h.exchange("Three.", "Four.")
@@ -295,39 +312,25 @@ func TestAnEngineNoticesThatAFileWasReplaced(t *testing.T) {
 }
 
 func TestANewerFormatIsRefusedAndLeftUntouched(t *testing.T) {
-	for _, file := range []string{"graph.db", "vault.db"} {
-		for _, state := range []string{"closed", "killed", "alone"} {
-			t.Run(file+" "+state, func(t *testing.T) {
-				h := newGateway(t).main()
-				h.write(map[int]string{}, 2, 0)
-				newer := h.connect(file)
-				defer newer.Close()
-				_, err := newer.ExecContext(t.Context(), "PRAGMA user_version = 99")
-				must(t, err)
-				if state != "killed" { // else the version is still in the log
-					must(t, newer.Close())
+	for _, file := range []string{catalog, newGateway(t).main().own()} {
+		t.Run(file, func(t *testing.T) {
+			h := newGateway(t).main()
+			h.exchange("One.", "Two.")
+			h.sync()
+			h.restart(func() { h.query(file, "PRAGMA user_version = 99") })
+			before := h.files()[h.file(file)]
+
+			_, forgetErr := h.Store.Forget(t.Context(), store.Forgetting{Phrase: "One"})
+			health, err := h.Store.Inspect(t.Context())
+			must(t, err)
+			for _, err := range []error{h.trySync(), forgetErr, health[0].Damage} {
+				if !errors.Is(err, sqlite.ErrNewer) {
+					t.Errorf("got %v, want ErrNewer", err)
 				}
-				if sibling := map[string]string{"graph.db": "vault.db", "vault.db": "graph.db"}[file]; state == "alone" {
-					must(t, os.Remove(h.file(sibling)))
-				}
-				files := func() map[string]string {
-					files := h.files()
-					maps.DeleteFunc(files, func(path, _ string) bool { return strings.HasSuffix(path, "-shm") }) // holds no data
-					return files
-				}
-				before := files()
-				_, forgetErr := h.Forget(t.Context(), engine.Forgetting{Phrase: "Question"})
-				health, err := engine.Inspect(t.Context(), h.cfg)
-				must(t, err)
-				for _, err := range []error{h.trySync(), h.Delete(t.Context(), h.ref), forgetErr, health[0].Damage} {
-					if !errors.Is(err, db.ErrNewer) {
-						t.Errorf("got %v, want ErrNewer", err)
-					}
-				}
-				if h.restart(); !maps.Equal(files(), before) {
-					t.Error("the files have changed")
-				}
-			})
-		}
+			}
+			if h.restart(); h.files()[h.file(file)] != before {
+				t.Error("the file has changed")
+			}
+		})
 	}
 }

@@ -1,151 +1,145 @@
-// Package engine owns the sessions, and wires graph, gist and packer to their stores.
+// Package engine carries out the host's calls: it takes in messages, assembles
+// requests, compacts, shrinks results and recalls.
 //
-// The sidecar and the command line each run an [Engine], and may do so on the
-// same files at once: a session that another process has changed is loaded
-// again before it is used. A call either takes effect whole or returns an error.
+// Each call is one transaction on one session of the store, in which the packer
+// decides and the engine records. Start with [Engine.Assemble]. The sidecar and
+// the command line each run an [Engine], and may do so on the same files at once.
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"time"
 
+	"compressor/graph"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
-// A Ref names one of the host's sessions.
-type Ref struct {
-	Agent, ID, Key string
-	Ephemeral      bool // nothing of it may reach the disk
-}
+// IdleTime is how long a session that is not used stays in memory.
+const IdleTime = 15 * time.Minute
 
 // An Engine is safe for concurrent use. Calls on one session take turns.
 type Engine struct {
-	cfg settings.Settings
-	log *slog.Logger
+	Store    *store.Store
+	Settings settings.Settings
+	Log      *slog.Logger
 
-	mu     sync.Mutex
-	agents map[string]*agent // by folder
-	slots  map[Ref]*slot     // by Ref without its key
-
-	stop    context.CancelFunc
-	janitor sync.WaitGroup
+	mu   sync.Mutex
+	open map[store.Ref]*openSession // by Ref without its key
 }
 
-// A slot is a session's place in memory.
-type slot struct {
-	mu      sync.Mutex
-	session *session // nil until it is loaded
-	memory  *agent   // the stores of an ephemeral session, which go with its slot
+// An openSession is a session in memory.
+type openSession struct {
+	Session
+	turn chan struct{} // holds a token while a call runs
 
 	// Guarded by the engine's lock.
 	users int
 	used  time.Time
 }
 
-// New returns an engine on the settings' state folder. It opens no file until
-// a session needs it.
+// New returns an engine on the settings' state folder. It opens no file until a session needs it.
 func New(cfg settings.Settings, log *slog.Logger) *Engine {
-	ctx, stop := context.WithCancel(context.Background())
-	e := &Engine{cfg: cfg, log: log, agents: map[string]*agent{}, slots: map[Ref]*slot{}, stop: stop}
-	e.janitor.Go(func() {
-		for tick := time.Tick(sweepEvery); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case now := <-tick:
-				e.sweep(ctx, now)
-			}
-		}
-	})
-	return e
+	st := store.Open(cfg.StateDir, graph.Options{IndexToolResults: cfg.IngestToolResults}, log)
+	return &Engine{Store: st, Settings: cfg, Log: log, open: map[store.Ref]*openSession{}}
 }
 
-// Close closes the stores. No call may be under way.
+// Close closes the files. No call may be under way.
 func (e *Engine) Close() error {
-	e.stop()
-	e.janitor.Wait()
 	var errs []error
-	for _, a := range e.agents {
-		errs = append(errs, a.close())
+	for _, s := range e.open {
+		errs = append(errs, s.Close())
 	}
-	for _, s := range e.slots {
-		errs = append(errs, s.memory.close())
-	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, e.Store.Close())...)
 }
 
-// agentAt returns the agent whose stores are in a folder.
-func (e *Engine) agentAt(dir string) *agent {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.agents[dir] == nil {
-		e.agents[dir] = &agent{dir: dir, log: e.log}
-	}
-	return e.agents[dir]
+// With runs fn on a session, as one transaction. If fn fails, nothing is changed.
+// It may run more than once, so it must set its results rather than add to them.
+func (e *Engine) With(ctx context.Context, ref store.Ref, fn func(*Session) error) error {
+	return e.inTurn(ctx, ref, func(s *Session) error {
+		return s.Transact(ref.Key, func() error {
+			if err := s.refresh(); err != nil {
+				return err
+			}
+			return fn(s)
+		})
+	})
 }
 
-// hold waits for a session's turn, and runs fn on its slot and its agent.
-func (e *Engine) hold(ctx context.Context, ref Ref, fn func(*agent, *slot) error) error {
+// Glance is [Engine.With] for a caller that goes through many sessions. It leaves none in memory that was not there.
+func (e *Engine) Glance(ctx context.Context, ref store.Ref, fn func(*Session) error) error {
+	wasOpen := true
+	err := e.inTurn(ctx, ref, func(s *Session) error {
+		wasOpen = s.Graph != nil
+		return nil
+	})
+	if err = cmp.Or(err, e.With(ctx, ref, fn)); wasOpen {
+		return err
+	}
+	return errors.Join(err, e.inTurn(context.WithoutCancel(ctx), ref, (*Session).Close))
+}
+
+// Delete removes all that is held of a session.
+func (e *Engine) Delete(ctx context.Context, ref store.Ref) error {
+	return e.inTurn(ctx, ref, (*Session).Delete)
+}
+
+// inTurn waits for a session's turn, and runs fn on it.
+func (e *Engine) inTurn(ctx context.Context, ref store.Ref, fn func(*Session) error) error {
 	if ref.ID == "" {
 		return errors.New("the session has no id")
 	}
-	name := ref
-	name.Key = ""
-
+	name := store.Ref{Agent: ref.Agent, ID: ref.ID, Ephemeral: ref.Ephemeral}
 	e.mu.Lock()
-	s := e.slots[name]
+	s := e.open[name]
 	if s == nil {
-		s = &slot{memory: &agent{log: e.log}}
-		e.slots[name] = s
+		s = &openSession{Session: Session{Session: e.Store.Session(ref), Settings: e.Settings}, turn: make(chan struct{}, 1)}
+		e.open[name] = s
 	}
 	s.users++
 	e.mu.Unlock()
-
-	a := s.memory
-	if !ref.Ephemeral {
-		a = e.agentAt(e.agentDir(ref))
-	}
-	s.mu.Lock()
 	defer func() {
 		e.mu.Lock()
-		if s.users, s.used = s.users-1, time.Now(); s.users == 0 && s.session == nil && s.memory.stores == nil {
-			delete(e.slots, name)
+		defer e.mu.Unlock()
+		if s.users, s.used = s.users-1, time.Now(); s.users == 0 && !s.IsOpen() {
+			delete(e.open, name)
 		}
-		e.mu.Unlock()
-		s.mu.Unlock()
 	}()
-	if err := ctx.Err(); err != nil {
-		return err
+
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return fn(&s.Session)
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return fn(a, s)
 }
 
-// with runs fn on a session. If fn fails or panics, what memory holds may be
-// ahead of the store, so it is dropped. If the cause is one that has since been
-// mended, fn runs again.
-func (e *Engine) with(ctx context.Context, ref Ref, fn func(*session) error) error {
-	return e.hold(ctx, ref, func(a *agent, slot *slot) error {
-		return a.retry(ctx, func(st *stores) error {
-			s := slot.session
-			slot.session = nil
-			s, err := e.refresh(ctx, st, ref, s)
-			if err != nil {
-				return err
-			}
-			err = fn(s)
-			if err != nil && !errors.Is(err, ErrCursor) && !errors.Is(err, ErrBehind) && !errors.Is(err, ErrPartial) {
-				return err
-			}
-			if !ref.Ephemeral {
-				if err := s.heedTombstones(ctx); err != nil {
-					return err
-				}
-			}
-			slot.session = s
-			return err
-		})
-	})
+// Tidy lets idle sessions leave memory, and holds each agent's store to its cap.
+// It returns the number of sessions that stay.
+func (e *Engine) Tidy(now time.Time) (int, error) {
+	var errs []error
+	e.mu.Lock()
+	before := len(e.open)
+	for ref, s := range e.open {
+		// An incognito session's pins exist nowhere else, so it stays until it is deleted.
+		if s.users == 0 && now.Sub(s.used) > IdleTime && (!ref.Ephemeral || len(s.Pins) == 0) {
+			delete(e.open, ref)
+			errs = append(errs, s.Close())
+		}
+	}
+	left := len(e.open)
+	e.mu.Unlock()
+	if left < before {
+		debug.FreeOSMemory()
+	}
+	return left, errors.Join(append(errs, e.Store.Trim(int64(e.Settings.MaxStoreMB)*1e6, now.Add(-IdleTime)))...)
 }

@@ -2,20 +2,31 @@ package engine_test
 
 import (
 	"bytes"
-	"database/sql"
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
+	"compressor/internal/store/sqlite"
 
-	"compressor/internal/db"
+	"github.com/klauspost/compress/zstd"
 )
 
+// file returns the path of one of the main agent's files.
 func (g *gateway) file(name string) string {
 	return filepath.Join(g.cfg.StateDir, "agent-main.store", name)
+}
+
+const catalog = "catalog.sqlite"
+
+// own returns the name of the thread's own file.
+func (h *thread) own() string {
+	sum := sha256.Sum256([]byte(h.ref.ID))
+	return fmt.Sprintf("sessions/%x.sqlite", sum[:12])
 }
 
 // files returns the bytes of every file in the state folder. Another process
@@ -51,11 +62,10 @@ func (g *gateway) disk() string {
 	for _, data := range g.files() {
 		add(data)
 	}
-	for file, query := range map[string]string{
-		"graph.db": "SELECT body FROM messages",
-		"vault.db": "SELECT text FROM originals UNION ALL SELECT epoch FROM epochs UNION ALL SELECT block FROM blocks",
-	} {
-		for _, blob := range g.query(file, query) {
+	files, err := filepath.Glob(g.file("sessions/*.sqlite"))
+	must(g.t, err)
+	for _, file := range files { // a blob that spans pages is in pieces on the disk
+		for _, blob := range g.query("sessions/"+filepath.Base(file), "SELECT body FROM messages UNION ALL SELECT text FROM originals UNION ALL SELECT data FROM documents") {
 			add(blob)
 		}
 	}
@@ -63,10 +73,9 @@ func (g *gateway) disk() string {
 }
 
 // connect opens one of the agent's files beside the engine.
-func (g *gateway) connect(file string) *sql.DB {
-	conn, err := sql.Open("sqlite", g.file(file)+"?_pragma=busy_timeout(2000)")
+func (g *gateway) connect(file string) *sqlite.Conn {
+	conn, err := sqlite.OpenExisting(g.file(file), math.MaxInt)
 	must(g.t, err)
-	conn.SetMaxOpenConns(1)
 	return conn
 }
 
@@ -75,7 +84,7 @@ func (g *gateway) query(file, query string, args ...any) []string {
 	g.t.Helper()
 	conn := g.connect(file)
 	defer conn.Close()
-	rows, err := db.All(g.t.Context(), conn, db.Value[string], query, args...)
+	rows, err := sqlite.All(conn, sqlite.Column[string], query, args...)
 	must(g.t, err)
 	return rows
 }
@@ -93,16 +102,11 @@ func (g *gateway) garble(file string, at int64, n int) {
 	must(g.t, err)
 }
 
-func (g *gateway) setAside() []string {
-	paths, err := filepath.Glob(g.file("*" + db.Aside + "*[0-9]"))
+func (g *gateway) setAside() (paths []string) {
+	health, err := g.Store.Inspect(g.t.Context())
 	must(g.t, err)
+	for _, h := range health {
+		paths = append(paths, h.SetAside...)
+	}
 	return paths
-}
-
-// pin stores a pin, of a message or with 0 a typed one.
-func (h *thread) pin(message int, text string) {
-	h.sync()
-	h.restart(func() {
-		h.query("vault.db", "INSERT INTO pins VALUES (?, ?, ?, ?, ?)", h.ref.ID, h.conversation, h.now.UnixMilli(), message, text)
-	})
 }

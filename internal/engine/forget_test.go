@@ -2,17 +2,21 @@ package engine_test
 
 import (
 	"fmt"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"compressor/internal/engine"
+	"compressor/internal/store"
+	"compressor/internal/store/sqlite"
 )
 
-func (g *gateway) forget(f engine.Forgetting) engine.Forgotten {
+func (g *gateway) forget(f store.Forgetting) store.Forgotten {
 	g.t.Helper()
-	out, err := g.Forget(g.t.Context(), f)
+	out, err := g.Store.Forget(g.t.Context(), f)
 	must(g.t, err)
 	return out
 }
@@ -30,7 +34,7 @@ func confide(g *gateway) *thread {
 	h.pin(0, "Mind the dog at Quokka Lane.")
 	h.cut(len(h.entries) - 1)
 	h.sync()
-	h.restart(func() { h.garble("graph.db", 0, 100) })
+	h.restart(func() { h.query(h.own(), "UPDATE chunks SET data = x'00'") })
 	h.evict()
 	h.fits("What of the label for the lane?")
 	h.exchange("So it is Quokka Lane?", "Yes.")
@@ -56,14 +60,14 @@ func (h *thread) recollect() string {
 func TestWhatIsForgottenNeverComesBack(t *testing.T) {
 	secondDay := firstDay.Truncate(24*time.Hour).AddDate(0, 0, 1)
 	for name, test := range map[string]struct {
-		f    engine.Forgetting
+		f    store.Forgetting
 		own  bool
 		kept []string
 	}{
-		"phrase":            {engine.Forgetting{Phrase: " quokka lane "}, false, []string{"never delete the archive", "picnic", "ship to [forgotten]"}},
-		"phrase of session": {engine.Forgetting{Phrase: "Quokka Lane"}, true, []string{"never delete the archive", "picnic"}},
-		"day":               {engine.Forgetting{Since: secondDay, Until: secondDay.AddDate(0, 0, 1)}, false, []string{"never delete the archive", "picnic"}},
-		"session":           {engine.Forgetting{}, true, nil},
+		"phrase":            {store.Forgetting{Phrase: " quokka lane "}, false, []string{"never delete the archive", "picnic", "ship to [forgotten]"}},
+		"phrase of session": {store.Forgetting{Phrase: "Quokka Lane"}, true, []string{"never delete the archive", "picnic"}},
+		"day":               {store.Forgetting{Since: secondDay, Until: secondDay.AddDate(0, 0, 1)}, false, []string{"never delete the archive", "picnic"}},
+		"session":           {store.Forgetting{}, true, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := confide(newGateway(t))
@@ -74,7 +78,7 @@ func TestWhatIsForgottenNeverComesBack(t *testing.T) {
 			before := h.disk()
 			test.f.DryRun = true
 			preview := command.forget(test.f)
-			if strings.Count(h.disk(), "Quokka") != strings.Count(before, "Quokka") || h.count("vault.db", "tombstones") != "0" {
+			if strings.Count(h.disk(), "Quokka") != strings.Count(before, "Quokka") || h.count(catalog, "tombstones") != "0" {
 				t.Error("a dry run changed the store")
 			}
 			test.f.DryRun = false
@@ -89,7 +93,7 @@ func TestWhatIsForgottenNeverComesBack(t *testing.T) {
 				func() { h.generation++ },
 				func() { h.budget = 100_000 },
 				func() { h.compact(engine.Compaction{Focus: "shipping"}) },
-				h.loseGraph,
+				func() { h.loseMessages() },
 				func() { h = h.fork("rewound", h.ref.Key, len(h.entries)) },
 				func() { h = h.fork("child", "agent:main:subagent:1", len(h.entries)) },
 				func() {
@@ -114,8 +118,8 @@ func TestForgettingLeavesTheRestAlone(t *testing.T) {
 	other.exchange("Mine is quokka too.", "OK.")
 	other.evict()
 	before := other.fits("Go on.")
-	h.forget(engine.Forgetting{Session: h.ref, Phrase: "quokka"})
-	h.forget(engine.Forgetting{Phrase: "wombat"})
+	h.forget(store.Forgetting{Session: h.ref, Phrase: "quokka"})
+	h.forget(store.Forgetting{Phrase: "wombat"})
 	if after := other.fits("Go on."); after.Rebuild != "" || after.String() != before.String() {
 		t.Errorf("another session's request changed from\n%s\nto\n%s", before, after)
 	}
@@ -136,11 +140,11 @@ func TestAForksCopyBringsNothingBack(t *testing.T) {
 		h := newGateway(t).main()
 		handle := shrunkHandle.FindString(h.runShrunk("make", listing("quokka", 400), 300))
 		child := h.fork("child", "agent:main:subagent:1", 2)
-		child.sync()
 		h.sync()
-		h.forget(engine.Forgetting{Session: h.ref, Phrase: phrase})
-		h.query("vault.db", "DELETE FROM originals WHERE session = ?", h.ref.ID)
-		h.loseGraph()
+		child.sync()
+		h.forget(store.Forgetting{Session: h.ref, Phrase: phrase})
+		h.restart(func() { must(t, sqlite.Remove(h.file(h.own()))) })
+		h.loseMessages()
 		h.sync()
 		wantOut(t, h.recall(engine.Lookup{Handle: handle})+h.recall(engine.Lookup{Handle: "#2"}), "quokka")
 		wantIn(t, child.recall(engine.Lookup{Handle: handle}), "quokka")
@@ -154,8 +158,8 @@ func TestForgettingKeepsTheOrderOfSessions(t *testing.T) {
 		h.exchange("The word is "+id+".", "OK.")
 		h.sync()
 	}
-	g.forget(engine.Forgetting{Phrase: "older"})
-	if ref, err := g.Resolve(t.Context(), "main"); ref.ID != "newer" {
+	g.forget(store.Forgetting{Phrase: "older"})
+	if ref, err := g.Store.Resolve("main"); ref.ID != "newer" {
 		t.Errorf("the key now stands for %+v (%v)", ref, err)
 	}
 }
@@ -164,7 +168,7 @@ func TestAPhraseInACompactionsFocusIsForgotten(t *testing.T) {
 	h := newGateway(t).main()
 	h.evict()
 	wantIn(t, h.compact(engine.Compaction{Budget: h.budget, Focus: "the quokka"}).Checkpoint, "quokka")
-	h.forget(engine.Forgetting{Phrase: "quokka"})
+	h.forget(store.Forgetting{Phrase: "quokka"})
 	wantOut(t, h.disk()+h.fits("Go on.").String(), "quokka")
 }
 
@@ -175,7 +179,7 @@ func TestForgettingHoldsWhileTurnsGoOn(t *testing.T) {
 	h.sync()
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		if _, err := startGateway(t, h.cfg).Forget(t.Context(), engine.Forgetting{Phrase: "quokka"}); err != nil {
+		if _, err := startGateway(t, h.cfg).Store.Forget(t.Context(), store.Forgetting{Phrase: "quokka"}); err != nil {
 			t.Error(err)
 		}
 	})
@@ -191,12 +195,25 @@ func TestADeletedSessionLeavesNoRowsOrBytes(t *testing.T) {
 	h := confide(newGateway(t))
 	must(t, h.Delete(t.Context(), h.ref))
 	wantOut(t, strings.ToLower(h.disk()), "quokka", "archive", h.ref.ID, h.ref.Key)
-	for _, file := range []string{"graph.db", "vault.db"} {
-		for _, table := range h.query(file, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('tombstones', 'sqlite_sequence')") {
-			if n := h.count(file, table); n != "0" {
-				t.Errorf("%s rows are left in %s", n, table)
-			}
-		}
+	if left, _ := filepath.Glob(h.file("sessions/*")); len(left) > 0 || h.count(catalog, "sessions") != "0" {
+		t.Errorf("%q is left, and %s rows of the catalog", left, h.count(catalog, "sessions"))
 	}
 	wantOut(t, h.recollect(), "quokka", "archive") // a feed that was on its way
+}
+
+func TestWhatAClockThatWasAheadStampedIsForgottenToo(t *testing.T) {
+	h := newGateway(t).main()
+	h.now = time.Now().Add(48 * time.Hour)
+	h.exchange("The alarm word is quokka.", "OK.")
+	h.sync()
+	h.forget(store.Forgetting{Phrase: "quokka"})
+	h.loseMessages()
+	wantOut(t, h.recollect(), "quokka")
+
+	h.now = time.Now().Add(time.Hour) // the clock was put right, and what is said now is new
+	h.exchange("It is quokka once more.", "OK.")
+	wantIn(t, h.fits("Go on.").String(), "quokka once more")
+	if mark, _ := strconv.ParseInt(strings.TrimSpace(h.files()[filepath.Join(h.cfg.StateDir, "forgotten")]), 10, 64); mark < h.entries[0].time {
+		t.Errorf("the plugin is told of %d, before the forgotten message at %d", mark, h.entries[0].time)
+	}
 }

@@ -22,6 +22,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 	"compressor/internal/text"
 )
 
@@ -87,7 +88,7 @@ func must(t tester, err error) {
 // A thread is one of the host's sessions.
 type thread struct {
 	*gateway
-	ref          engine.Ref
+	ref          store.Ref
 	conversation string
 	generation   int // changes when the host's cursors no longer hold
 	entries      []entry
@@ -104,7 +105,7 @@ type entry struct {
 
 func (g *gateway) thread(id, key string) *thread {
 	agent := strings.Split(key, ":")[1]
-	return &thread{gateway: g, ref: engine.Ref{Agent: agent, ID: id, Key: key}, now: firstDay, budget: 8000}
+	return &thread{gateway: g, ref: store.Ref{Agent: agent, ID: id, Key: key}, now: firstDay, budget: 8000}
 }
 
 func (g *gateway) main() *thread { return g.thread("session-one", "agent:main:main") }
@@ -344,9 +345,9 @@ func (r request) size() int {
 func (h *thread) recall(l engine.Lookup) string {
 	h.t.Helper()
 	l.Now = h.now
-	text, err := h.Recall(h.t.Context(), h.ref, l)
+	found, err := h.Recall(h.t.Context(), h.ref, l)
 	must(h.t, err)
-	return text
+	return found.Text
 }
 
 // read returns the whole text behind a handle, page by page, and whether it opens.
@@ -393,4 +394,35 @@ func wantOut(t tester, text string, unwanted ...string) {
 			t.Errorf("%q shows in: %.400q", bad, text[max(i-200, 0):])
 		}
 	}
+}
+
+// inspect runs fn on the thread's session.
+func (h *thread) inspect(fn func(*engine.Session) error) {
+	h.t.Helper()
+	must(h.t, h.With(h.t.Context(), h.ref, fn))
+}
+
+func (h *thread) export() (b *store.Backup) {
+	h.inspect(func(s *engine.Session) (err error) {
+		b, err = s.Export()
+		return err
+	})
+	return b
+}
+
+// pin pins a message, or with 0 a typed rule.
+func (h *thread) pin(message int, rule string) {
+	h.t.Helper()
+	if h.sync(); message > 0 {
+		rule = fmt.Sprint("#", message)
+	}
+	_, err := h.Pin(h.t.Context(), h.ref, rule, h.now)
+	must(h.t, err)
+}
+
+// tidy returns the number of sessions that stay in memory.
+func (g *gateway) tidy(now time.Time) int {
+	left, err := g.Tidy(now)
+	must(g.t, err)
+	return left
 }

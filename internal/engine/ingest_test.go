@@ -3,9 +3,9 @@ package engine_test
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"compressor/internal/chat"
 	"compressor/internal/engine"
@@ -37,9 +37,8 @@ func (h *thread) cut(at int) {
 	h.generation++
 }
 
-func (g *gateway) loseGraph() {
-	g.restart(func() { must(g.t, os.Remove(g.file("graph.db"))) })
-}
+// loseMessages drops what the host can give back, as the cap on the store does.
+func (g *gateway) loseMessages() { must(g.t, g.Store.Trim(0, time.Now().Add(time.Hour))) }
 
 func TestEachMessageIsStoredOnce(t *testing.T) {
 	h := newGateway(t).main()
@@ -63,7 +62,7 @@ func TestEachMessageIsStoredOnce(t *testing.T) {
 		}
 	}
 	h.holdsAll()
-	if messages, commits := h.count("graph.db", "messages"), h.count("graph.db", "commits"); messages != "1000" || commits != "64" {
+	if messages, commits := h.count(h.own(), "messages"), h.count(h.own(), "commits"); messages != "1000" || commits != "64" {
 		t.Errorf("%s messages and %s commit keys are stored, want 1000 and 64", messages, commits)
 	}
 }
@@ -137,7 +136,7 @@ func TestAResultThatTheHostCutOutlivesTheGraph(t *testing.T) {
 				t.Errorf("%s is %.60q, want %.60q", handle, text, want)
 			}
 		}
-		h.loseGraph()
+		h.loseMessages()
 	}
 }
 

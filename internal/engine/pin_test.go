@@ -1,12 +1,11 @@
 package engine_test
 
 import (
-	"os"
-	"path/filepath"
+	"fmt"
 	"testing"
-	"time"
 
 	"compressor/internal/engine"
+	"compressor/internal/store"
 )
 
 func TestAPinReachesTheNextRequest(t *testing.T) {
@@ -25,12 +24,10 @@ func TestAPinReachesTheNextRequest(t *testing.T) {
 		"empty": pin,
 		"short": func(h *thread) { h.exchange("Hello.", "Hi."); h.sync(); pin(h) },
 		"long":  func(h *thread) { long(h); pin(h) },
-		// The store is left as when a rebuild that had not seen the pin is saved after it.
-		"during a rebuild": func(h *thread) { long(h); h.pin(0, rule) },
 		"in a stand-in": func(h *thread) {
 			long(h)
 			pin(h)
-			h.ref = engine.Ref{Agent: h.ref.Agent, ID: "scratch", Key: h.ref.Key, Ephemeral: true}
+			h.ref = store.Ref{Agent: h.ref.Agent, ID: "scratch", Key: h.ref.Key, Ephemeral: true}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -44,32 +41,71 @@ func TestAPinReachesTheNextRequest(t *testing.T) {
 				t.Errorf("the same pins caused another rebuild: %q", again.Rebuild)
 			}
 
-			_, err := h.Unpin(t.Context(), h.ref, "haiku")
+			_, err := h.Unpin(t.Context(), h.ref, "haiku", h.now)
 			must(t, err)
 			wantOut(t, h.ask("And then?").Checkpoint, rule)
 		})
 	}
 }
 
-func TestTheJanitorKeepsTheFiguresFresh(t *testing.T) {
-	g := newGateway(t)
-	h := g.main()
-	figures := func() string {
-		data, err := os.ReadFile(filepath.Join(g.cfg.StateDir, "agent-main.store", "figures.json"))
+func TestUnpinTakesAnyLineOutOfTheCheckpoint(t *testing.T) {
+	h := newGateway(t).main()
+	h.exchange("The boiler man comes on the 9th. His van is blue.", "OK.")
+	h.exchange("Our router is in the attic.", "OK.")
+	h.result(h.call("write", object{"path": "old/draft.txt", "content": "x"})[0], "write", "Wrote it.")
+	h.evict()
+	wantIn(t, h.fits("Go on.").Checkpoint, "on the 9th", "attic", "old/draft.txt")
+
+	for _, what := range []string{"BOILER man", "#3", "draft.txt"} {
+		_, err := h.Unpin(t.Context(), h.ref, what, h.now)
 		must(t, err)
-		return string(data)
 	}
-	for _, want := range []string{`"messages":2,`, `"messages":4,`} {
+	pack := h.fits("When is the boiler man due, and where is the router?").pack()
+	wantOut(t, pack, "on the 9th", "attic", "old/draft.txt")
+	wantIn(t, pack, "… His van is blue.")
+	wantIn(t, h.recall(engine.Lookup{Query: "router"}), "attic")
+
+	h.exchange("The boiler man comes on the 9th.", "OK.")
+	h.evict()
+	wantIn(t, h.fits("Go on.").Checkpoint, "on the 9th")
+}
+
+func TestAMistakeLeavesTheSessionInMemory(t *testing.T) {
+	h := newGateway(t).main()
+	h.evict()
+	h.fits("Go on.")
+	loads := func() (n int) {
+		h.inspect(func(s *engine.Session) error { n = s.Generation; return nil })
+		return n
+	}
+	before := loads()
+	if _, err := h.Unpin(t.Context(), h.ref, "nonesuch", h.now); err == nil || loads() != before {
+		t.Errorf("Unpin gave %v, and the session was loaded %d more times", err, loads()-before)
+	}
+}
+
+func TestAnEmptyViewKeepsTheLedger(t *testing.T) {
+	h := newGateway(t).main()
+	for range 3 {
 		h.exchange("Hello.", "Hi.")
 		h.ask("Next?")
-		g.Sweep(t.Context(), time.Now())
-		wantIn(t, figures(), want)
 	}
+	h.exchange("Hello.", "Hi.")
+	h.sync()
+	_, err := h.Assemble(t.Context(), h.ref, engine.Turn{Host: h.host(), Prompt: "Next?", Budget: h.budget})
+	if must(t, err); len(h.export().Turns) != 4 {
+		t.Errorf("the ledger has %+v, want four turns", h.export().Turns)
+	}
+}
 
-	warm := figures()
-	g.restart(func() { must(t, os.Remove(filepath.Join(g.cfg.StateDir, "agent-main.store", "figures.json"))) })
-	_, err := g.Sessions(t.Context())
-	if must(t, err); figures() != warm {
-		t.Errorf("figures from the store:\n%s\nfrom memory:\n%s", figures(), warm)
+func TestAFocusHoldsThroughLaterRebuilds(t *testing.T) {
+	h := newGateway(t).main()
+	h.exchange("Describe the workshop.", prose(1, 300)+" A kiln, a north door. "+prose(2, 300))
+	for i := range 200 {
+		h.exchange(fmt.Sprintf("We decided that shelf %d holds the %s jars.", i, vocabulary[i%len(vocabulary)]), prose(i, 200))
 	}
+	wantOut(t, h.compact(engine.Compaction{Budget: 3000}).Checkpoint, "north door")
+	wantIn(t, h.compact(engine.Compaction{Budget: 3000, Focus: "keep the kiln"}).Checkpoint, "north door")
+	h.evict()
+	wantIn(t, h.fits("Go on.").Checkpoint, `* Focus: "keep the kiln"`, "north door")
 }

@@ -4,22 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"compressor/graph"
 	"compressor/internal/chat"
+	"compressor/internal/store"
 	"compressor/internal/text"
-	"compressor/internal/vault"
 	"compressor/packer"
 )
 
 const (
-	// pageBytes keeps a page below the 16,000 characters to which the host cuts
-	// a tool result in a small window.
-	pageBytes    = 12_000
 	searchTokens = 2500
 
 	maxLookupBytes = 4096
@@ -37,37 +32,47 @@ type Lookup struct {
 	Since, Until       string // days, or times in words
 }
 
-// Recall answers a lookup from the session's own history, and a search also from
-// the sessions that it may share. A lookup that makes no sense gets an answer
-// that says why, as its reader is a model.
-func (e *Engine) Recall(ctx context.Context, ref Ref, l Lookup) (text string, err error) {
-	if l.Handle != "" {
-		err = e.with(ctx, ref, func(s *session) error {
-			text, err = s.open(ctx, l)
+// Found is the answer to a lookup.
+type Found struct {
+	Text  string        // as the model reads it
+	Lines []packer.Line // what a search found in the session itself
+	Page  *text.Page    // what a handle opened, if anything
+	Title string        // of that page
+	// Shared says that Text also quotes other sessions.
+	Shared bool
+	// Mistake says that the lookup made no sense. Text then says why, as its reader is a model.
+	Mistake bool
+}
+
+// Recall answers a lookup from the session's own history, and a search also from the sessions that it may share.
+func (e *Engine) Recall(ctx context.Context, ref store.Ref, l Lookup) (found Found, err error) {
+	search, mistake := l.search()
+	if mistake != "" && l.Handle == "" {
+		return Found{Text: mistake, Mistake: true}, nil
+	}
+	var others []store.Listing
+	err = e.With(ctx, ref, func(s *Session) error {
+		if l.Handle != "" {
+			found, err = s.open(l)
 			return err
-		})
-		return text, err
-	}
-	search, fault := l.search()
-	if fault != "" {
-		return fault, nil
-	}
-	var shared []graph.Head
-	err = e.with(ctx, ref, func(s *session) error {
-		if text = s.Recall(search); e.cfg.ShareGraphByAgent && !ref.Ephemeral {
-			shared, err = s.shared(ctx)
+		}
+		if found.Lines = s.Packer().Search(search); e.Settings.ShareGraphByAgent && !ref.Ephemeral {
+			others, err = e.sharedWith(s)
 		}
 		return err
 	})
-	if err != nil {
-		return "", err
+	if err != nil || l.Handle != "" {
+		return found, err
 	}
-	return cmp.Or(text+e.searchShared(ctx, ref, shared, search), "Nothing in this session's history matches."), nil
+	shared := e.searchShared(ctx, others, search)
+	found.Text = cmp.Or(packer.Print(slices.Concat(found.Lines, shared)), "Nothing in this session's history matches.")
+	found.Shared = len(shared) > 0
+	return found, nil
 }
 
 // search returns the search that a lookup asks for, or what is wrong with it.
-func (l Lookup) search() (search packer.Search, fault string) {
-	search = packer.Search{Query: l.Query, Exact: l.Exact, File: l.File, Now: l.Now, Budget: searchTokens}
+func (l Lookup) search() (search packer.Search, mistake string) {
+	search = packer.Search{Query: l.Query, Exact: l.Exact, File: l.File, Now: l.Now, Budget: searchTokens, Handles: true}
 	for _, bound := range []struct {
 		words string
 		set   func(text.Period)
@@ -86,60 +91,41 @@ func (l Lookup) search() (search packer.Search, fault string) {
 	}
 	switch {
 	case l.Query+l.Exact+l.File+l.Since+l.Until == "":
-		fault = "Give a query, exact text, a file, a time or a handle."
+		mistake = "Give a query, exact text, a file, a time or a handle."
 	case max(len(l.Query), len(l.Exact), len(l.File)) > maxLookupBytes:
-		fault = tooLong
+		mistake = tooLong
 	}
-	return search, fault
+	return search, mistake
 }
 
-func (s *session) open(ctx context.Context, l Lookup) (string, error) {
+func (s *Session) open(l Lookup) (Found, error) {
 	handle := "#" + strings.TrimPrefix(strings.ToLower(strings.TrimSpace(l.Handle)), "#")
-	if strings.HasPrefix(handle, vault.HandlePrefix) {
-		original, ok, err := s.vault.Original(ctx, s.scope(), handle)
-		if ok || err != nil {
-			return page(handle+" tool output", original.Text, l), err
+	if strings.HasPrefix(handle, store.HandlePrefix) {
+		if original, ok, err := s.Original(handle); ok || err != nil {
+			return l.page(handle+" tool output", original.Text), err
 		}
-	} else if n, err := strconv.Atoi(handle[1:]); err == nil && n >= 1 && n <= len(s.Graph.Messages) {
-		m, q := s.Graph.Messages[n-1], packer.Quoter{Graph: s.Graph, Zone: l.Now.Location()}
-		if m.Forgotten && m.Origin == chat.Noise {
-			return handle + " was forgotten at the user's wish.", nil
+	} else if n, ok := parseHandle(handle); ok && n >= 1 && n <= len(s.Graph.Messages) {
+		r, q := s.Graph.Record(n-1), packer.NewQuoter(s.Graph, l.Now.Location(), true)
+		if r.Forgotten && r.Origin == chat.Noise {
+			return Found{Text: handle + " was forgotten at the user's wish."}, nil
 		}
-		text := m.WithCalls()
-		if m.Images > 0 {
-			text += fmt.Sprintf("\n(images, not kept: %d)", m.Images)
+		whole := r.WithCalls()
+		if r.Images > 0 {
+			whole += fmt.Sprintf("\n(images, not kept: %d)", r.Images)
 		}
-		return page(fmt.Sprintf("%s %s, %s", handle, q.Who(n-1), q.Day(n-1)), text, l), nil
+		return l.page(fmt.Sprintf("%s %s, %s", handle, q.Who(n-1), q.Day(n-1)), whole), nil
 	}
-	return fmt.Sprintf("This session has no %q. A handle looks like #38 or #r3fa9c107.", l.Handle), nil
+	return Found{Text: fmt.Sprintf("This session has no %q. A handle looks like #38 or #r3fa9c107.", l.Handle)}, nil
 }
 
-// page returns one page of text, exactly, under a line that says where it is.
-// Pages count from the lookup's line, and end at a line's end where they can.
-func page(title, text string, l Lookup) string {
-	total, line := strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, max(l.Line, 1)
-	for range min(line-1, total) {
-		_, text, _ = strings.Cut(text, "\n")
+// page returns the page of a text that the lookup asks for, under a line that says where it is.
+func (l Lookup) page(title, whole string) Found {
+	// The host cuts a tool result to 16,000 characters in a small window.
+	const pageBytes = 12_000
+	p := text.PageOf(whole, l.Line, l.Page, pageBytes)
+	if p.Text == "" {
+		return Found{Text: fmt.Sprintf("%s: nothing there; it has %d lines, and %d pages from line %d.", title, p.Lines, p.Pages, max(l.Line, 1))}
 	}
-	var pages []string
-	for text != "" {
-		end := len(text)
-		if end > pageBytes {
-			if end = strings.LastIndexByte(text[:pageBytes], '\n') + 1; end == 0 {
-				for end = pageBytes; end > pageBytes-utf8.UTFMax && !utf8.RuneStart(text[end]); {
-					end--
-				}
-			}
-		}
-		pages, text = append(pages, text[:end]), text[end:]
-	}
-	n := max(l.Page, 1)
-	if n > len(pages) {
-		return fmt.Sprintf("%s: nothing there; it has %d lines, and %d pages from line %d.", title, total, len(pages), line)
-	}
-	for _, earlier := range pages[:n-1] {
-		line += strings.Count(earlier, "\n")
-	}
-	last := line + strings.Count(strings.TrimSuffix(pages[n-1], "\n"), "\n")
-	return fmt.Sprintf("%s, lines %d-%d of %d, page %d of %d:\n%s", title, line, last, total, n, len(pages), pages[n-1])
+	title = fmt.Sprintf("%s, lines %d-%d of %d, page %d of %d", title, p.First, p.Last, p.Lines, p.Number, p.Pages)
+	return Found{Text: title + ":\n" + p.Text, Page: &p, Title: title}
 }

@@ -137,7 +137,7 @@ func TestThinkingStaysOnlyBehindItsOwnPrefix(t *testing.T) {
 
 	h.sync()
 	further := h.turn("Think on.")
-	further.Further, further.Budget = true, 300
+	further.MidTurn, further.Budget = true, 300
 	plan, err := h.Assemble(t.Context(), h.ref, further)
 	if err != nil || plan.Rebuild == "" || plan.Thinking != len(h.entries) || plan.Tokens > 300 {
 		t.Errorf("a rebuild inside a tool loop gave %+v, %v; want one that drops all earlier thinking", plan, err)
@@ -191,7 +191,7 @@ func TestTheLiveTurnIsLeftToTheHost(t *testing.T) {
 		h.run("grep zeppelin", prose(i, 20))
 	}
 	h.sync()
-	opening.Further = true
+	opening.MidTurn = true
 	plan, err := h.Assemble(t.Context(), h.ref, opening)
 	if must(t, err); plan.Checkpoint != before.Checkpoint || plan.Tail != before.Tail {
 		t.Errorf("the turn's own messages changed its plan from %+v to %+v", before.Plan, plan)

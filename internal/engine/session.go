@@ -2,113 +2,131 @@ package engine
 
 import (
 	"cmp"
-	"context"
+	"encoding/json"
 	"slices"
+	"time"
 
 	"compressor/graph"
+	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/rank"
-	"compressor/internal/tombstone"
-	"compressor/internal/vault"
+	"compressor/internal/settings"
+	"compressor/internal/store"
 	"compressor/packer"
 )
 
-// A session is one conversation in memory, as its stores have it.
-type session struct {
-	packer.Session
-	*stores
-	head  graph.Head
-	epoch packer.Epoch
-	turns []ledger.Turn
+// DefaultBudget stands in where no host has named one. It is about what a
+// window of 200,000 tokens leaves for history.
+const DefaultBudget = 170_000
 
-	tombstones tombstone.List // all of which have been applied
-	changes    int64          // the vault's, when it was last read
+// A Session is a stored session with what the engine derives from it. It may be used only inside [Engine.With].
+type Session struct {
+	*store.Session
+	Settings settings.Settings
+	Epoch    packer.Epoch
+
+	index      *rank.Index
+	generation int // of the stored session, when the two above were derived
 }
 
-// refresh returns s if the store still has it so, and else loads the session.
-func (e *Engine) refresh(ctx context.Context, st *stores, ref Ref, s *session) (*session, error) {
-	if s != nil && s.stores == st && (ref.Key == "" || ref.Key == s.head.Key) {
-		head, err := st.graphs.Head(ctx, s.head.ID)
-		if err != nil {
-			return nil, err
-		}
-		if head.Version == s.head.Version {
-			if changes, err := st.vault.Changes(ctx); err != nil || changes == s.changes {
-				return s, err
-			}
-			return s, s.loadVault(ctx)
-		}
+// refresh renews the index and the epoch if the stored session was loaded or rewritten since they were derived.
+func (s *Session) refresh() error {
+	if s.generation == s.Generation {
+		return nil
 	}
-	// Tombstones come first: one that is added later is then applied again rather than never.
-	head, err := st.graphs.Head(ctx, ref.ID)
-	if err != nil {
-		return nil, err
-	}
-	s = &session{Session: packer.Session{Agent: ref.Agent, Settings: e.cfg}, stores: st}
-	key := cmp.Or(ref.Key, head.Key)
-	if ref.Ephemeral {
-		s.tombstones, err = e.storedTombstones(ctx, ref)
-	} else {
-		s.tombstones, err = st.vault.Tombstones(ctx, ref.ID, key)
-	}
-	if err != nil {
-		return nil, err
-	}
-	head, g, err := st.graphs.Load(ctx, head.ID)
-	if err != nil {
-		return nil, err
-	}
-	s.head = head
-	s.head.Key = key
-	s.setGraph(g)
-	if ref.Ephemeral {
-		if err := e.borrowPins(ctx, s); err != nil {
-			return nil, err
-		}
-	}
-	return s, s.loadVault(ctx)
-}
-
-func (s *session) setGraph(g *graph.Graph) {
-	cfg := s.Settings
-	s.Graph = g
-	s.Index = rank.New(g, rank.Options{Rows: cfg.KMax, Ema: cfg.PoolEma, SpansPerTurn: cfg.ChunksPerTurn, Protect: cfg.ProtectKinds})
-}
-
-func (s *session) scope() vault.Scope {
-	return vault.Scope{Session: s.head.ID, Conversation: s.head.Conversation}
-}
-
-func (s *session) loadVault(ctx context.Context) (err error) {
-	if s.changes, err = s.vault.Changes(ctx); err != nil {
+	var epoch packer.Epoch
+	sound, err := s.Document(store.Checkpoint, &epoch)
+	blocks, blocksErr := s.Documents(store.Block)
+	if err := cmp.Or(err, blocksErr); err != nil {
 		return err
 	}
-	state, err := s.vault.Load(ctx, s.scope())
-	s.epoch, s.turns, s.Pins, s.Notes = state.Epoch, state.Turns, state.Pins, state.Notes
-	return err
-}
-
-// adopt makes a plan the session's own, and records its turn.
-func (s *session) adopt(ctx context.Context, plan packer.Plan, turn ledger.Turn) error {
-	turn.Rebuild = string(plan.Rebuild)
-	n := len(s.turns)
-	for n > 0 && s.turns[n-1].At >= turn.At {
-		if n--; s.turns[n].At == turn.At && turn.Rebuild == "" {
-			turn.Rebuild = s.turns[n].Rebuild // of a /compact or an abandoned attempt
-		}
+	epoch.Blocks = make([]packer.Block, len(blocks))
+	for i, block := range blocks {
+		sound = sound && json.Unmarshal(block, &epoch.Blocks[i]) == nil
 	}
-	fresh := plan.Rebuild != "" || plan.Rebuilt != s.epoch.Rebuilt
-	if err := s.vault.SaveTurn(ctx, s.scope(), turn, plan.Epoch, fresh); err != nil {
-		return err
+	if !sound || !epoch.IsSound() { // that costs one rebuild
+		epoch = packer.Epoch{}
 	}
-	s.epoch, s.turns = plan.Epoch, append(slices.Delete(s.turns, n, len(s.turns)), turn)
+	s.Epoch, s.index, s.generation = epoch, rank.New(s.Graph), s.Generation
+	if s.Ephemeral() && s.Generation == 1 {
+		return s.BorrowPins()
+	}
 	return nil
 }
 
-// lastTurn returns the newest turn, or the zero Turn.
-func (s *session) lastTurn() ledger.Turn {
-	if len(s.turns) == 0 {
-		return ledger.Turn{}
+// Packer returns the session as the packer reads it.
+func (s *Session) Packer() *packer.Session {
+	p := &packer.Session{Agent: s.Agent, Graph: s.Graph, Index: s.index, Pins: s.Pins}
+	if s.Settings.Notes {
+		// Notes that cannot be read leave a checkpoint without them, which is no reason to fail the turn.
+		book, _ := s.Notes()
+		p.Notes = book.Of(s.Graph.Messages).Notes
 	}
-	return s.turns[len(s.turns)-1]
+	return p
+}
+
+// request returns a request for messages [first, first+len(sent)), narrowed to those that may be sent.
+func (s *Session) request(first int, sent []int, budget int, now time.Time) packer.Request {
+	cfg, messages := s.Settings, s.Graph.Messages
+	r := packer.Request{
+		Sizes: packer.Sizes{
+			WorkingSetTokens: cfg.WorkingSetTokens, KeepRecentTokens: cfg.KeepRecentTokens,
+			ForwardBudget: cfg.ForwardBudget, HotSetMaxChars: cfg.HotSetMaxChars,
+		},
+		End: first + len(sent), Budget: s.Capped(budget), Now: now, OnlyWhenNeeded: !cfg.AutoCompact,
+	}
+	// The host's copy of a forgotten message still has what ours lacks, so only those after it may be sent.
+	r.First = r.End
+	for r.First > first && !messages[r.First-1].Forgotten {
+		r.First--
+	}
+	// The host merges a user's messages, so the next may carry the forgotten one.
+	for r.First > first && r.First < r.End && messages[r.First-1].Role == chat.User && messages[r.First].Role == chat.User {
+		r.First++
+	}
+	r.Sent = sent[r.First-first:]
+	// Without a checkpoint the host's own summary is sent too, and that may quote what was forgotten.
+	isForgotten := func(m graph.Message) bool { return m.Forgotten }
+	if r.First > max(first, s.Epoch.Tail) || !s.Epoch.Rebuilt && slices.ContainsFunc(messages[:r.End], isForgotten) {
+		r.Force = packer.Changed
+	}
+	return r
+}
+
+// Capped returns a budget, lowered to the user's own limit if there is one.
+func (s *Session) Capped(budget int) int {
+	return min(budget, cmp.Or(s.Settings.MaxContextTokens, budget))
+}
+
+// NextRequest returns the request that the host is likely to make next, without
+// its prompt. The host is taken to have what the epoch sends, and no more.
+func (s *Session) NextRequest(now time.Time) packer.Request {
+	first := min(s.Epoch.Tail, len(s.Graph.Messages))
+	var sent []int
+	for _, m := range s.Graph.Messages[first:] {
+		sent = append(sent, m.Tokens)
+	}
+	r := s.request(first, sent, cmp.Or(s.LastTurn().Budget, DefaultBudget), now)
+	r.Prices, r.Handles = s.Prices(), s.Epoch.Handles || !s.Epoch.Rebuilt
+	return r
+}
+
+// Prices returns those of the model that answered last.
+func (s *Session) Prices() ledger.Prices { return ledger.Learn("", s.Graph.Messages, s.Turns).Prices }
+
+// Adopt makes a plan the session's own, and records its turn in the ledger.
+func (s *Session) Adopt(plan packer.Plan, turn ledger.Turn) error {
+	turn.Rebuild = string(plan.Rebuild)
+	err, from := s.AddTurn(turn), turn.At
+	if plan.Rebuild != "" || plan.Rebuilt != s.Epoch.Rebuilt {
+		err, from = cmp.Or(err, s.PutDocument(store.Checkpoint, 0, plan.Epoch)), 0
+	}
+	err = cmp.Or(err, s.RemoveDocuments(store.Block, from))
+	for _, b := range plan.Blocks {
+		if b.At >= from {
+			err = cmp.Or(err, s.PutDocument(store.Block, b.At, b))
+		}
+	}
+	s.Epoch = plan.Epoch
+	return err
 }

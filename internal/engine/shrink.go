@@ -7,7 +7,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/secret"
 	"compressor/internal/shrink"
-	"compressor/internal/vault"
+	"compressor/internal/store"
 )
 
 // An Arrival is a tool result on its way to the model.
@@ -20,34 +20,32 @@ type Arrival struct {
 
 // Shrink returns a shorter text for a result, or "" to leave it alone, and the
 // size of whichever goes out. The original is on the disk before it returns.
-func (e *Engine) Shrink(ctx context.Context, ref Ref, a Arrival) (text string, tokens int, err error) {
-	err = e.with(ctx, ref, func(s *session) error {
+func (e *Engine) Shrink(ctx context.Context, ref store.Ref, a Arrival) (shorter string, tokens int, err error) {
+	err = e.With(ctx, ref, func(s *Session) error {
 		// Memory is no place for an only copy.
-		result, err := s.shrink(ctx, a, !ref.Ephemeral)
+		result, err := s.Shrink(a, !ref.Ephemeral)
 		if tokens = result.After; result.Reducer != "" {
-			text = result.Text
+			shorter = result.Text
 		}
 		return err
 	})
-	return text, tokens, err
+	return shorter, tokens, err
 }
 
-// shrink shrinks a result freely only where the model can get all of the
+// Shrink shrinks a result freely only where the model can get all of the
 // original back, and else just as far as the window forces.
-func (s *session) shrink(ctx context.Context, a Arrival, lasting bool) (shrink.Result, error) {
-	actions := chat.ActionsOf(a.Call.Name, a.Call.Args)
-	original := vault.Original{CallID: a.Call.ID, Tool: actions[0].Tool, Time: time.Now().UnixMilli(), Text: secret.Mask(a.Text)}
-	original.Handle = vault.Handle(original.CallID, original.Text)
-	o := shrink.Options{Action: actions[0], Room: max(a.Room, 1), Forced: !a.Recall || !lasting || original.Text != a.Text}
+func (s *Session) Shrink(a Arrival, lasting bool) (shrink.Result, error) {
+	action := chat.ActionsOf(a.Call.Name, a.Call.Args)[0]
+	original := store.Original{CallID: a.Call.ID, Tool: action.Tool, Time: time.Now().UnixMilli(), Text: secret.Mask(a.Text)}
+	original.Handle = store.HandleOf(original.CallID, original.Text)
+	o := shrink.Options{Action: action, Room: max(a.Room, 1), Forced: !a.Recall || !lasting || original.Text != a.Text}
 	if a.Recall {
 		o.Handle = original.Handle
 	}
 	result := shrink.Reduce(a.Text, o)
-	if result.Reducer != "" {
-		original.Saved, original.Copy = result.Before-result.After, vault.Digest(0, result.Text)
-		if err := s.vault.Keep(ctx, s.scope(), original); err != nil {
-			return shrink.Result{}, err
-		}
+	if result.Reducer == "" {
+		return result, nil
 	}
-	return result, nil
+	original.Saved, original.Copy = result.Before-result.After, store.Digest(0, result.Text)
+	return result, s.Keep(original)
 }

@@ -6,7 +6,6 @@ import (
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/text"
-	"compressor/packer"
 )
 
 // A Shown is one of the messages that the host would send. It has no id, so it
@@ -30,15 +29,15 @@ const (
 type view struct {
 	messages   []int // the graph's index of each, or unmatched
 	first, end int   // the stretch of the graph that it covers
-	sizes      []int // see [packer.Request]
-	lead       int   // tokens of the host's own messages before first
+	sizes      []int // the tokens of each of those, as the host would send it
+	preamble   int   // tokens of the host's own messages before first
 	ahead      bool  // it ends in talk that the graph lacks
 }
 
 // align matches from the newest message back. The graph may be ahead, by the
 // current turn, and has what the host hides, such as heartbeats; the host has
 // context blocks and summaries of its own.
-func align(shown []Shown, messages []*graph.Message) view {
+func align(shown []Shown, messages []graph.Message) view {
 	v := view{messages: make([]int, len(shown)), first: len(messages), end: unmatched}
 	for i, s := range slices.Backward(shown) {
 		v.messages[i] = unmatched
@@ -52,7 +51,7 @@ func align(shown []Shown, messages []*graph.Message) view {
 		v.ahead = v.ahead || v.end == unmatched && (role == chat.User || role == chat.Assistant)
 	}
 	if v.end == unmatched { // the host shows only a summary, or nothing at all
-		if len(shown) == 0 {
+		if len(shown) == 0 { // whatever the graph holds is this turn's own, or was cleared by the host
 			v.first = 0
 		}
 		v.end = v.first
@@ -66,7 +65,7 @@ func align(shown []Shown, messages []*graph.Message) view {
 			v.sizes[i] = m.Tokens
 		}
 	}
-	owner := &v.lead
+	owner := &v.preamble
 	for i, at := range v.messages {
 		switch {
 		case at != unmatched:
@@ -87,34 +86,4 @@ func (v view) position(at int) int {
 		return i
 	}
 	return len(v.messages)
-}
-
-// unseen returns a request for the whole graph, for a caller without a view.
-// The host is taken to have what the epoch sends, and no more.
-func (s *session) unseen() packer.Request {
-	end := len(s.Graph.Messages)
-	r := packer.Request{First: min(s.epoch.Tail, end), End: end}
-	for _, m := range s.Graph.Messages[r.First:] {
-		r.Sizes = append(r.Sizes, m.Tokens)
-	}
-	return s.withoutForgotten(r)
-}
-
-// withoutForgotten narrows a request to the messages after the last that was
-// forgotten, as the host's copies still have what ours lack. It asks for a
-// rebuild if the epoch sends an earlier one, or has been voided.
-func (s *session) withoutForgotten(r packer.Request) packer.Request {
-	messages, after := s.Graph.Messages, r.End
-	for after > r.First && !messages[after-1].Forgotten {
-		after--
-	}
-	// The host merges a user's messages, so the next may carry the forgotten one.
-	for after > r.First && after < r.End && messages[after-1].Role == chat.User && messages[after].Role == chat.User {
-		after++
-	}
-	if after > max(r.First, s.epoch.Tail) || s.epoch.Rebuilt && s.epoch.At == 0 && r.End > 0 {
-		r.Force = packer.Changed
-	}
-	r.First, r.Sizes = after, r.Sizes[after-r.First:]
-	return r
 }

@@ -32,7 +32,7 @@ func TestAlign(t *testing.T) {
 		"a graph that lags": {"u1", "u1 a2", 0, 1, 0, []int{10 + unknownSize}, true},
 	} {
 		var (
-			stored []*graph.Message
+			stored []graph.Message
 			shown  []Shown
 		)
 		for m := range strings.FieldsSeq(test.stored) {
@@ -40,13 +40,13 @@ func TestAlign(t *testing.T) {
 			if m == strings.ToLower(m) {
 				c.Origin = chat.Owner
 			}
-			stored = append(stored, &graph.Message{Message: c})
+			stored = append(stored, graph.Message{Role: c.Role, Origin: c.Origin, Time: c.Time, Tokens: c.Tokens})
 		}
 		for m := range strings.FieldsSeq(test.shown) {
 			shown = append(shown, Shown{Role: roles[m[0]], Time: int64(m[1])})
 		}
 		v := align(shown, stored)
-		if v.first != test.first || v.end != test.end || v.lead != test.lead || !slices.Equal(v.sizes, test.sizes) || v.ahead != test.ahead {
+		if v.first != test.first || v.end != test.end || v.preamble != test.lead || !slices.Equal(v.sizes, test.sizes) || v.ahead != test.ahead {
 			t.Errorf("%s: got %+v, want %+v", name, v, test)
 		}
 	}

@@ -64,7 +64,7 @@ func (b *Bill) Saving() float64 {
 }
 
 // Compare draws up a session's bill.
-func Compare(messages []*graph.Message, turns []Turn, p Prices) Bill {
+func Compare(messages []graph.Message, turns []Turn, p Prices) Bill {
 	bill := Bill{Prices: p, Rebuilds: map[string]int{}}
 	for _, t := range turns {
 		if t.Rebuild != "" {
@@ -102,7 +102,7 @@ func Compare(messages []*graph.Message, turns []Turn, p Prices) Bill {
 
 // builtin models OpenClaw's own engine on the same messages, none of them shrunk.
 type builtin struct {
-	messages   []*graph.Message
+	messages   []graph.Message
 	prices     Prices
 	start, end int // the messages in its context
 	tokens     int // of those and the summary

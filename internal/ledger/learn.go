@@ -29,7 +29,7 @@ type Provider struct {
 //
 // The scale compares how much requests grew by the provider's count and by
 // ours, which cancels the host's fixed prompt.
-func Learn(model string, messages []*graph.Message, turns []Turn) Provider {
+func Learn(model string, messages []graph.Message, turns []Turn) Provider {
 	from := max(len(messages)-window, 0)
 	for i := len(messages) - 1; i >= from && model == ""; i-- {
 		model = messages[i].Model

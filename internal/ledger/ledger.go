@@ -35,7 +35,7 @@ type request struct {
 }
 
 // requests yields the requests behind messages[from:].
-func requests(messages []*graph.Message, turns []Turn, from int) iter.Seq[request] {
+func requests(messages []graph.Message, turns []Turn, from int) iter.Seq[request] {
 	return func(yield func(request) bool) {
 		next := sort.Search(len(turns), func(i int) bool { return turns[i].At >= from })
 		var (
@@ -47,7 +47,7 @@ func requests(messages []*graph.Message, turns []Turn, from int) iter.Seq[reques
 				r.turn, r.tokens = turns[next], turns[next].Tokens
 				r.extends = r.extends && r.turn.Rebuild == ""
 			}
-			m := messages[at]
+			m := &messages[at]
 			if m.Origin == chat.Model && at > from && messages[at-1].Role != chat.Assistant || m.Usage.Sent() > 0 {
 				r.Message, r.at, r.pause = m, at, time.Duration(now-last)*time.Millisecond
 				if !yield(r) {

@@ -13,17 +13,17 @@ const claude = "anthropic/claude-sonnet-4-6"
 
 // session returns turns of a prompt and an answer of 1,000 tokens each, passed
 // through whole. Usage is given the size of each request by our count.
-func session(turns int, pause time.Duration, usage func(tokens int) chat.Usage) ([]*graph.Message, []Turn) {
+func session(turns int, pause time.Duration, usage func(tokens int) chat.Usage) ([]graph.Message, []Turn) {
 	var (
-		messages []*graph.Message
+		messages []graph.Message
 		records  []Turn
 	)
 	for i := range turns {
 		now, history := 1+int64(i)*pause.Milliseconds(), 2000*i
 		records = append(records, Turn{At: 2 * i, Time: now, Tokens: history, Budget: 170_000})
 		messages = append(messages,
-			&graph.Message{Message: chat.Message{Role: chat.User, Origin: chat.Owner, Time: now, Tokens: 1000}},
-			&graph.Message{Message: chat.Message{Role: chat.Assistant, Origin: chat.Model, Time: now, Tokens: 1000, Model: claude, Usage: usage(history + 1000)}})
+			graph.Message{Role: chat.User, Origin: chat.Owner, Time: now, Tokens: 1000},
+			graph.Message{Role: chat.Assistant, Origin: chat.Model, Time: now, Tokens: 1000, Model: claude, Usage: usage(history + 1000)})
 	}
 	return messages, records
 }
@@ -81,16 +81,16 @@ func TestCompare(t *testing.T) {
 	for _, test := range []struct {
 		name          string
 		pause         time.Duration
-		change        func([]*graph.Message, []Turn)
+		change        func([]graph.Message, []Turn)
 		ours, builtin float64
 	}{
 		{"passing through costs the same", time.Minute, nil, whole, whole},
 		{"an expired cache is written again", time.Hour, nil, 9000 * 1.25, 9000 * 1.25},
-		{"a rebuild that did not pay shows as a loss", time.Minute, func(_ []*graph.Message, t []Turn) {
+		{"a rebuild that did not pay shows as a loss", time.Minute, func(_ []graph.Message, t []Turn) {
 			t[2].Tokens, t[2].Rebuild = 3000, "asked"
 		}, 1000*1.25 + (1000*0.1 + 2000*1.25) + 4000*1.25, whole},
-		{"the built-in engine carries what we shrank", time.Minute, func(m []*graph.Message, _ []Turn) { m[4].Saved = 400 }, whole, whole + 400*1.25},
-		{"and pays for its summary", time.Minute, func(_ []*graph.Message, t []Turn) {
+		{"the built-in engine carries what we shrank", time.Minute, func(m []graph.Message, _ []Turn) { m[4].Saved = 400 }, whole, whole + 400*1.25},
+		{"and pays for its summary", time.Minute, func(_ []graph.Message, t []Turn) {
 			t[2].Budget = 4000
 		}, whole, 1000*1.25 + (1000*0.1 + 2000*1.25) + (2000 + 5*1500) + (1500+3000)*1.25},
 	} {

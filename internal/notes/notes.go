@@ -71,7 +71,7 @@ type Book struct {
 func (b Book) Blank() Book { return Book{Spent: b.Spent} }
 
 // Of returns the book if it was written about these messages, and else a blank one.
-func (b Book) Of(messages []*graph.Message) Book {
+func (b Book) Of(messages []graph.Message) Book {
 	if b.Through <= 0 || b.Through <= len(messages) && messages[b.Through-1].Time == b.Mark {
 		b.Through = max(b.Through, 0)
 		return b
@@ -80,7 +80,7 @@ func (b Book) Of(messages []*graph.Message) Book {
 }
 
 // Unobserved returns the end of the next stretch of messages, and its tokens.
-func (b Book) Unobserved(messages []*graph.Message) (end, size int) {
+func (b Book) Unobserved(messages []graph.Message) (end, size int) {
 	for end = b.Through; end < len(messages) && size < Stretch; end++ {
 		size += Size(messages[end])
 	}
@@ -88,7 +88,7 @@ func (b Book) Unobserved(messages []*graph.Message) (end, size int) {
 }
 
 // Size returns the tokens that a message adds to a stretch.
-func Size(m *graph.Message) int {
+func Size(m graph.Message) int {
 	if m.Origin == chat.Noise {
 		return 0
 	}
@@ -97,7 +97,7 @@ func Size(m *graph.Message) int {
 
 // Due returns the work that the book needs, or 0. Critical notes cannot be
 // condensed, so they alone never call for the reflector.
-func (b Book) Due(messages []*graph.Message) Kind {
+func (b Book) Due(messages []graph.Message) Kind {
 	if !b.Condensed && b.mayExceed(Ceiling) && count(b.Notes) > Ceiling && count(b.Lesser()) > 2*condensed {
 		return Reflect
 	}
@@ -117,7 +117,7 @@ func (b Book) Lesser() []Note {
 
 // Observed returns the book with the observer's answer on the messages from
 // b.Through on, whose dates run from first to last.
-func (b Book) Observed(answer string, messages []*graph.Message, first, last string) (Book, error) {
+func (b Book) Observed(answer string, messages []graph.Message, first, last string) (Book, error) {
 	found, err := parse(answer, first, last)
 	if err != nil {
 		return b, err

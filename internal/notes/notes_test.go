@@ -16,9 +16,9 @@ import (
 const first, last = "2026-03-02", "2026-03-04"
 
 // history returns messages of the given sizes.
-func history(sizes ...int) (messages []*graph.Message) {
+func history(sizes ...int) (messages []graph.Message) {
 	for i, size := range sizes {
-		messages = append(messages, &graph.Message{Message: chat.Message{Origin: chat.Owner, Time: int64(i + 1), Tokens: size}})
+		messages = append(messages, graph.Message{Origin: chat.Owner, Time: int64(i + 1), Tokens: size})
 	}
 	return messages
 }
@@ -77,7 +77,7 @@ func TestDue(t *testing.T) {
 	noise[0].Origin = chat.Noise
 	for name, c := range map[string]struct {
 		book     Book
-		messages []*graph.Message
+		messages []graph.Message
 		want     Kind
 	}{
 		"less than a stretch":  {Book{}, history(Stretch - 1), 0},
@@ -101,7 +101,7 @@ func TestABookHoldsOnlyForItsOwnHistory(t *testing.T) {
 	if err != nil || len(book.Of(messages).Notes) != 1 {
 		t.Fatalf("got %+v, %v; want one note", book, err)
 	}
-	for _, other := range [][]*graph.Message{messages[:1], messages[1:]} {
+	for _, other := range [][]graph.Message{messages[:1], messages[1:]} {
 		if got := book.Of(other); got.Through != 0 || got.Notes != nil || got.Spent != book.Spent {
 			t.Errorf("got %+v, want only the cost", got)
 		}

@@ -13,7 +13,12 @@ const batch = 32
 
 // For calls fn(i) for each i in [0, n) and waits for all. A panic in fn
 // reaches the caller, who can recover from it.
-func For(n int, fn func(i int)) {
+func For(n int, fn func(i int)) { run(n, batch, fn) }
+
+// Each is [For] for iterations that are each long enough to be worth a goroutine.
+func Each(n int, fn func(i int)) { run(n, 1, fn) }
+
+func run(n, batch int, fn func(i int)) {
 	var (
 		next     atomic.Int64
 		panicked atomic.Pointer[any]
@@ -26,7 +31,7 @@ func For(n int, fn func(i int)) {
 			}
 		}()
 		for start := 0; start < n; {
-			start = int(next.Add(batch)) - batch
+			start = int(next.Add(int64(batch))) - batch
 			for i := start; i < min(start+batch, n); i++ {
 				fn(i)
 			}

@@ -61,12 +61,12 @@ func (x *Index) plan(q Query) plan {
 		s = text.Clip(s, maxPrompt) + "\n" + strings.ToValidUTF8(s[len(s)-maxPrompt:], "")
 	}
 	found := text.Terms(s)
-	p := plan{speakers: x.speakers.named(s, found), end: x.first[q.End], only: q.Only, floor: q.Floor}
+	p := plan{speakers: x.speakers.named(s, found), end: int32(x.g.FirstSpan(q.End)), only: q.Only, floor: q.Floor}
 
-	weights, asks := map[text.Term]float32{}, isQuestion(s)
+	weights, asks := map[text.Term]float32{}, text.IsQuestion(s)
 	for start, end := range text.Sentences(s) {
 		weight := float32(1)
-		if asks && !isQuestion(s[start:end]) {
+		if asks && !text.IsQuestion(s[start:end]) {
 			weight = x.Weights.Aside
 		} else {
 			p.dates = append(p.dates, text.Dates(s[start:end], q.Now)...)
@@ -112,7 +112,7 @@ func (p *plan) admits(span int32) bool { return p.only == nil || p.only(int(span
 
 // word looks a term up among the spans before end.
 func (x *Index) word(t text.Term, weight float32, end int32) word {
-	list := x.postings.list(t)
+	list := x.g.SpansWith(t)
 	n, _ := slices.BinarySearch(list, end)
 	return word{term: t, weight: weight * rarity(max(n, 1), max(int(end), 1)), spans: list[:n]}
 }
@@ -124,7 +124,7 @@ func (x *Index) topicality(spans []int32) float32 {
 	spans = spans[max(len(spans)-sample, 0):]
 	repeats := 0
 	for i := 1; i < len(spans); i++ {
-		if x.spans[spans[i]].message-x.spans[spans[i-1]].message <= run {
+		if x.g.Spans[spans[i]].Message-x.g.Spans[spans[i-1]].Message <= run {
 			repeats++
 		}
 	}
@@ -137,9 +137,4 @@ func power(base, exponent float32) float32 {
 
 func heaviestFirst(a, b word) int {
 	return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.term, b.term))
-}
-
-// isQuestion reports whether text holds a question.
-func isQuestion(text string) bool {
-	return strings.Contains(text, "?") || strings.Contains(text, "？")
 }

@@ -2,7 +2,7 @@ package rank
 
 // A span's score is a sum of evidence, times priors:
 //
-//	(words + neighbours + echo + episode + date) × speaker × origin × place × news × node
+//	(words + neighbours + echo + date) × speaker × origin × place × news
 //
 // The evidence is scaled by the weight of the whole query, so a span that holds
 // every word of the prompt scores about 1 whatever the prompt's length, and a
@@ -25,24 +25,20 @@ import (
 
 // Weights say what each signal is worth.
 type Weights struct {
-	Length float32 // how much a long span's matches are discounted, from 0 to 1
-
 	Aside    float32 // a word outside the prompt's questions
 	Borrowed float32 // a word of the turn before, for a short question
 	Name     float32 // a word of a speaker's name
 	Frame    float32 // a word about the conversation itself, such as "mention"
 	Topic    float32 // the exponent of how much a word comes in runs
 
-	Answer float32 // the score of a question, for the message after it
-	Before float32 // the score of any other message, for those after it
+	Before float32 // the score of a message, for those after it
 	After  float32 // the score of a message, for those before it
-	Fade   float32 // of the last three, with each further message
+	Fade   float32 // of the last two, with each further message
 	Around float32 // words that the span lacks and its neighbours hold
 	Lean   float32 // the exponent of the span's own length, by which all these are divided
 
-	Echo    float32 // rare words shared with the best matches
-	Episode float32 // likeness of the span's row of the gist
-	Date    float32 // said at a time that the prompt names
+	Echo float32 // rare words shared with the best matches
+	Date float32 // said at a time that the prompt names
 
 	Speaker float32 // said by someone whom the prompt names
 	Model   float32 // said by the assistant
@@ -50,39 +46,35 @@ type Weights struct {
 	Later   float32 // not the opening of its message
 	Close   float32 // the share of the closest match's score from which the last three fade
 	News    float32 // for each doubling of the words that it brought into the session
-	Node    float32 // holds a rule, decision, fact or the like
 }
 
 // DefaultWeights returns the weights in use. docs/recall.md says how they were
 // chosen and what each earns.
 func DefaultWeights() Weights {
 	return Weights{
-		Length: 0.3,
-		Aside:  0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.3,
-		Answer: 0.4, Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Lean: 0.4,
-		Echo: 0.1, Episode: 0.15, Date: 0.3,
-		Speaker: 2, Model: 0.3, Tool: 0.5, Later: 0.5, Close: 0.5, News: 0.1, Node: 1.3,
+		Aside: 0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.3,
+		Before: 0.15, After: 0.2, Fade: 0.8, Around: 0.2, Lean: 0.4,
+		Echo: 0.1, Date: 0.3,
+		Speaker: 2, Model: 0.3, Tool: 0.5, Later: 0.5, Close: 0.5, News: 0.1,
 	}
 }
 
-// Parts are the parts of a score. The first five are added, and the sum is
+// Parts are the parts of a score. The first four are added, and the sum is
 // multiplied by the rest.
 type Parts struct {
 	Words      float32 `json:"words"`
 	Neighbours float32 `json:"neighbours"`
 	Echo       float32 `json:"echo"`
-	Episode    float32 `json:"episode"`
 	Date       float32 `json:"date"`
 
 	Speaker float32 `json:"speaker"`
 	Origin  float32 `json:"origin"`
 	Place   float32 `json:"place"`
 	News    float32 `json:"news"`
-	Node    float32 `json:"node"`
 }
 
 func (p Parts) score() float32 {
-	return (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
+	return (p.Words + p.Neighbours + p.Echo + p.Date) * p.Speaker * p.Origin * p.Place * p.News
 }
 
 // String lists the parts that have an effect.
@@ -96,31 +88,29 @@ func (p Parts) String() string {
 	add("words %.2f", p.Words, 0)
 	add("neighbours %.2f", p.Neighbours, 0)
 	add("echo %.2f", p.Echo, 0)
-	add("episode %.2f", p.Episode, 0)
 	add("date %.2f", p.Date, 0)
 	add("speaker ×%.1f", p.Speaker, 1)
 	add("origin ×%.1f", p.Origin, 1)
 	add("place ×%.1f", p.Place, 1)
 	add("news ×%.1f", p.News, 1)
-	add("node ×%.1f", p.Node, 1)
 	return strings.Join(parts, ", ")
 }
 
 // priors returns the parts of a span's score that do not depend on its words.
 func (x *Index) priors(p *plan, span int32) Parts {
-	e, w := x.spans[span], &x.Weights
-	parts := Parts{Speaker: 1, Origin: 1, Place: 1, News: 1 + w.News*float32(bits.Len8(e.news)), Node: 1}
-	if slices.Contains(p.speakers, e.speaker) {
+	e, w := x.g.Spans[span], &x.Weights
+	parts := Parts{Speaker: 1, Origin: 1, Place: 1, News: 1 + w.News*float32(bits.Len8(e.NewTerms))}
+	if slices.Contains(p.speakers, x.speaker[e.Message]) {
 		parts.Speaker = w.Speaker
 	}
 	switch {
-	case e.origin.Person() || x.speakers.isRegular(e.speaker):
-	case e.origin == chat.Model:
+	case e.Origin.Person() || x.speakers.isRegular(x.speaker[e.Message]):
+	case e.Origin == chat.Model:
 		parts.Origin = w.Model
 	default:
 		parts.Origin = w.Tool
 	}
-	if e.origin != chat.Tool && span != x.first[e.message] {
+	if e.Origin != chat.Tool && int(span) != x.g.FirstSpan(int(e.Message)) {
 		parts.Place = w.Later
 	}
 	// The doubt about who spoke, and where, fades for the closest matches: the
@@ -130,16 +120,13 @@ func (x *Index) priors(p *plan, span int32) Parts {
 		parts.Origin += (1 - parts.Origin) * trust
 		parts.Place += (1 - parts.Place) * trust
 	}
-	if x.stated[e.message] {
-		parts.Node = w.Node
-	}
 	return parts
 }
 
 // highestPrior returns the most that priors can multiply a score by.
 func (x *Index) highestPrior(p *plan) float32 {
-	const doublings = 8 // in an entry's news
-	most := (1 + x.Weights.News*doublings) * x.Weights.Node
+	const doublings = 8 // of the most new terms that a span can count
+	most := 1 + x.Weights.News*doublings
 	if len(p.speakers) > 0 {
 		most *= x.Weights.Speaker
 	}
@@ -151,8 +138,8 @@ const reach = 4
 
 // neighbours returns what the messages around a span lend to its score.
 func (x *Index) neighbours(p *plan, span int32) float32 {
-	e, w, s := x.spans[span], &x.Weights, &x.scratch
-	at := int(e.message)
+	e, w, s := x.g.Spans[span], &x.Weights, &x.scratch
+	at := int(e.Message)
 	have := s.spans[span].words
 	sum := w.Around * p.weigh(s.messages[at].words&^have)
 	have |= s.messages[at].words
@@ -163,9 +150,7 @@ func (x *Index) neighbours(p *plan, span int32) float32 {
 				continue
 			}
 			near, share := s.messages[n], w.After
-			if n == at-1 && near.asks {
-				share = w.Answer
-			} else if n < at {
+			if n < at {
 				share = w.Before
 			}
 			sum += fade * (share*near.score + w.Around*p.weigh(near.words&^have))
@@ -175,7 +160,7 @@ func (x *Index) neighbours(p *plan, span int32) float32 {
 	}
 	// A short span leans on what surrounds it, and a long one speaks for itself.
 	const short, usual = 8, 12 // terms
-	return sum / power(float32(max(e.length, short))/usual, w.Lean)
+	return sum / power(float32(max(e.Terms, short))/usual, w.Lean)
 }
 
 // weigh returns the share of the query that a set of its words makes up.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"compressor/gist"
+	"compressor/graph"
 	"compressor/internal/text"
 )
 
@@ -43,7 +43,6 @@ type spanMatch struct {
 type messageMatch struct {
 	words uint64
 	score float32 // of its best span
-	asks  bool    // that span is a question
 }
 
 func (s *scratch) touch(span int32) *spanMatch {
@@ -56,30 +55,24 @@ func (s *scratch) touch(span int32) *spanMatch {
 
 // Search returns the spans that bear on q, best first.
 func (x *Index) Search(q Query) []Hit {
+	x.catchUp()
 	p := x.plan(q)
 	if len(p.words) == 0 && len(p.dates) == 0 {
 		return nil
 	}
 	s := &x.scratch
-	s.spans = append(s.spans, make([]spanMatch, len(x.spans)-len(s.spans))...)
-	s.messages = append(s.messages, make([]messageMatch, len(x.stated)-len(s.messages))...)
 	defer func() {
 		for _, span := range s.touched {
-			s.spans[span], s.messages[x.spans[span].message] = spanMatch{}, messageMatch{}
+			s.spans[span], s.messages[x.g.Spans[span].Message] = spanMatch{}, messageMatch{}
 		}
 		s.touched = s.touched[:0]
 	}()
 
 	x.match(&p)
 	seeds := x.best(&p, maxSeeds, func(m *spanMatch) float32 { return m.score })
-	for _, span := range seeds {
-		at, sp := x.Span(int(span))
-		s.messages[at].asks = s.messages[at].asks || isQuestion(x.g.Messages[at].Text[sp.Start:sp.End])
-	}
 	x.echo(&p, seeds[:min(len(seeds), echoSources)])
 	echoes := x.best(&p, maxSeeds/2, func(m *spanMatch) float32 { return x.Weights.Echo * m.echo })
 
-	episodes := x.episodes(&p)
 	hits := make([]Hit, 0, 8*len(seeds))
 	consider := func(from, to int32) {
 		for span := max(from, 0); span < min(to, p.end); span++ {
@@ -88,10 +81,9 @@ func (x *Index) Search(q Query) []Hit {
 				continue
 			}
 			m.scored = true
-			at := int(x.spans[span].message)
+			at := int(x.g.Spans[span].Message)
 			parts := x.priors(&p, span)
 			parts.Words, parts.Echo = m.score, x.Weights.Echo*m.echo*p.closest
-			parts.Episode = x.Weights.Episode * episodes[x.Gist.RowOf(at)] * p.closest
 			if len(p.words) > 0 {
 				parts.Neighbours = x.neighbours(&p, span)
 			}
@@ -105,7 +97,7 @@ func (x *Index) Search(q Query) []Hit {
 	}
 	for _, span := range seeds {
 		consider(span-reach, span+reach+1)
-		next := x.first[x.spans[span].message+1]
+		next := int32(x.g.FirstSpan(int(x.g.Spans[span].Message) + 1))
 		consider(next, next+1)
 	}
 	for _, span := range echoes {
@@ -134,19 +126,13 @@ func (x *Index) match(p *plan) {
 		m.score += p.words[i].weight
 	})
 	for _, span := range s.touched {
-		m, e := &s.spans[span], x.spans[span]
-		m.score /= p.mass * x.bulk(span)
+		m, e := &s.spans[span], x.g.Spans[span]
+		m.score /= p.mass
 		p.closest = max(p.closest, m.score)
-		whole := &s.messages[e.message]
+		whole := &s.messages[e.Message]
 		whole.words |= m.words
 		whole.score = max(whole.score, m.score)
 	}
-}
-
-// bulk returns what a span's matches are divided by: 1 for the usual length.
-func (x *Index) bulk(span int32) float32 {
-	usual := max(float32(x.length)/float32(len(x.spans)), 1)
-	return 1 + x.Weights.Length*(float32(x.spans[span].length)/usual-1)
 }
 
 // visit calls fn for the spans of each word, up to a limit in all. Rare words
@@ -212,9 +198,8 @@ func (x *Index) echo(p *plan, sources []int32) {
 	s := &x.scratch
 	weights := map[text.Term]float32{}
 	for _, span := range sources {
-		_, sp := x.Span(int(span))
 		share := s.spans[span].score / s.spans[sources[0]].score
-		for _, t := range sp.Terms {
+		for _, t := range graph.TermsOf(x.g.Quote(x.g.Spans[span].Extent)) {
 			weights[t] += share * share
 		}
 	}
@@ -243,27 +228,8 @@ func (x *Index) echo(p *plan, sources []int32) {
 	}
 }
 
-// episodes returns the likeness of each row of the gist to the query, the best
-// being 1, and last a 0 for the messages that have no row yet.
-func (x *Index) episodes(p *plan) []float32 {
-	query := gist.NewVector()
-	for _, w := range p.words {
-		query.Add(w.term, w.weight)
-	}
-	likeness := make([]float32, len(x.Gist.Rows)+1)
-	for i, row := range x.Gist.Rows {
-		likeness[i] = max(gist.Similarity(query, row.Vector), 0)
-	}
-	if best := slices.Max(likeness); best > 0 {
-		for i := range likeness {
-			likeness[i] /= best
-		}
-	}
-	return likeness
-}
-
 // firstAt returns the first span from a time on. A clock that stepped back
 // moves the answer by no more than that step.
 func (x *Index) firstAt(ms int64) int32 {
-	return x.first[sort.Search(len(x.stated), func(i int) bool { return x.g.Messages[i].Time >= ms })]
+	return int32(x.g.FirstSpan(sort.Search(len(x.g.Messages), func(i int) bool { return x.g.Messages[i].Time >= ms })))
 }

@@ -60,16 +60,6 @@ func TestSignals(t *testing.T) {
 		play         func(*script) (better, worse int)
 		off          func(*Weights)
 	}{
-		{"length", "kiln?", func(s *script) (int, int) {
-			return twice(s, says(s, "kiln"), says(s, "kiln beside shed, gate, pond and barn"))
-		}, func(w *Weights) { w.Length = 0 }},
-		{"answer", "cache port?", func(s *script) (int, int) {
-			s.user("Which port is the cache on?")
-			a := s.user("6379")
-			s.apart()
-			s.user("The cache has a port.")
-			return a, s.user("6380")
-		}, func(w *Weights) { w.Answer = w.Before }},
 		{"lean", "kiln?", func(s *script) (int, int) {
 			s.user("pond, gate, shed, barn")
 			s.apart()
@@ -112,17 +102,6 @@ func TestSignals(t *testing.T) {
 		{"news", "kiln?", func(s *script) (int, int) {
 			return twice(s, says(s, "The kiln cracked."), says(s, "The kiln cracked."))
 		}, func(w *Weights) { w.News = 0 }},
-		{"node", "kiln?", func(s *script) (int, int) {
-			return twice(s, says(s, "Never open the kiln without gloves."), says(s, "Someone opened the kiln without gloves."))
-		}, func(w *Weights) { w.Node = 1 }},
-		{"episode", "kiln glaze?", func(s *script) (int, int) {
-			a := s.user("kiln")
-			s.answer("glaze")
-			s.apart()
-			b := s.user("kiln")
-			s.answer("taxes")
-			return a, b
-		}, func(w *Weights) { w.Episode = 0 }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newScript()
@@ -200,7 +179,7 @@ func TestScores(t *testing.T) {
 	}
 	for i, h := range hits {
 		p := h.Parts
-		want := (p.Words + p.Neighbours + p.Echo + p.Episode + p.Date) * p.Speaker * p.Origin * p.Place * p.News * p.Node
+		want := (p.Words + p.Neighbours + p.Echo + p.Date) * p.Speaker * p.Origin * p.Place * p.News
 		if math.Abs(float64(h.Score-want)) > 1e-5 || i > 0 && h.Score > hits[i-1].Score {
 			t.Errorf("hit %d scores %v, out of order or unlike its parts: %v", i, h.Score, p)
 		}

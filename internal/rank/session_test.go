@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"compressor/graph"
+	"compressor/graph/graphtest"
 	"compressor/internal/chat"
 )
 
@@ -18,17 +18,15 @@ type script struct {
 }
 
 func newScript() *script {
-	return &script{New(graph.New(), Options{Rows: 64, Ema: 0.5, SpansPerTurn: 16}), time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)}
+	return &script{New(graphtest.New()), time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)}
 }
 
 // add returns the message's first span.
 func (s *script) add(m chat.Message) int {
 	s.now = s.now.Add(time.Minute)
 	m.Time = s.now.UnixMilli()
-	s.g.Append(graph.Analyze(m, true))
-	s.Update()
-	span, _ := s.Spans(len(s.g.Messages) - 1)
-	return span
+	graphtest.Append(s.g, m)
+	return s.g.FirstSpan(len(s.g.Messages) - 1)
 }
 
 func (s *script) user(text string) int {

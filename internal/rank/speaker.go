@@ -3,11 +3,8 @@ package rank
 import (
 	"math"
 	"slices"
-	"strings"
-	"unicode"
 
 	"compressor/graph"
-	"compressor/internal/chat"
 	"compressor/internal/text"
 )
 
@@ -27,11 +24,7 @@ type speaker struct {
 const regular = 5
 
 // add counts a message for its speaker, whose number it returns, or 0.
-func (s *speakers) add(m *graph.Message) uint16 {
-	name := m.Sender
-	if name == "" && m.Role != chat.ToolResult {
-		name = label(m.Text)
-	}
+func (s *speakers) add(name string) uint16 {
 	n, known := s.byName[name]
 	if !known {
 		if name == "" || len(s.all) == math.MaxUint16 {
@@ -53,7 +46,7 @@ func (s *speakers) isRegular(n uint16) bool { return n > 0 && s.all[n-1].message
 // named returns the speakers whom a prompt means: the one whose label opens
 // it, or else those whose whole name is among its terms.
 func (s *speakers) named(prompt string, found []text.Term) []uint16 {
-	if n := s.byName[label(prompt)]; s.isRegular(n) {
+	if n := s.byName[graph.SpeakerLabel(prompt)]; s.isRegular(n) {
 		return []uint16{n}
 	}
 	var named []uint16
@@ -64,16 +57,4 @@ func (s *speakers) named(prompt string, found []text.Term) []uint16 {
 		}
 	}
 	return named
-}
-
-// label returns the few words before a colon that opens text, if there is one.
-func label(text string) string {
-	const longest = 32 // bytes
-	head := text[:min(len(text), longest)]
-	end := strings.IndexAny(head, ":：")
-	if end < 0 || strings.Count(head[:end], " ") > 2 ||
-		strings.ContainsFunc(head[:end], func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) }) {
-		return ""
-	}
-	return head[:end]
 }

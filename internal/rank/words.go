@@ -26,3 +26,6 @@ func termSet(words string) map[text.Term]bool {
 	}
 	return set
 }
+
+// IsSmallTalk reports whether a term only steers a conversation, as "thanks" and "continue" do.
+func IsSmallTalk(t text.Term) bool { return smallTalk[t] }

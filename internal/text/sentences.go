@@ -142,3 +142,11 @@ func Clip(text string, limit int) string {
 	}
 	return strings.TrimRightFunc(text[:cut], unicode.IsSpace)
 }
+
+// IsQuestion reports whether s holds a question mark, in any script.
+func IsQuestion(s string) bool {
+	return strings.Contains(s, "?") || strings.Contains(s, "？") || strings.Contains(s, "؟")
+}
+
+// OneLine returns s with one space for each run of white space, and none at its ends.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -184,3 +184,12 @@ func hash(s string) Term {
 	}
 	return h
 }
+
+// IsSpacedLetter reports whether r is a letter, digit or mark of a script that puts spaces between its words.
+func IsSpacedLetter(r rune) bool {
+	if r < utf8.RuneSelf {
+		return uint32(r|0x20-'a') < 26 || uint32(r-'0') < 10
+	}
+	kind, _ := scriptAt(string(r), 0)
+	return kind == spaced
+}

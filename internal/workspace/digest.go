@@ -11,14 +11,14 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/chat"
-	"compressor/internal/extract"
 	"compressor/internal/parallel"
 	"compressor/internal/text"
 	"compressor/internal/workspace/markdown"
+	"compressor/packer"
 )
 
 const (
-	maxLine  = 400 // bytes of a digest's line
+	maxLine  = 800 // bytes of a digest's line
 	halfLife = 30  // days in which a line loses half of what age can take, as in the host's memory search
 )
 
@@ -40,32 +40,45 @@ type Digest struct {
 // A memo is an entry of a memory file.
 type memo struct {
 	markdown.Entry
-	file   *File
-	day    time.Time
-	weight float64 // by what it states; 0 once it has ended
-	score  float64
+	file *File
+	day  time.Time
 }
 
 // Digests returns a digest of MEMORY.md and the files under memory/ for each
-// budget of tokens. It leaves out what a later line has replaced, lifted or
-// finished, and of lines that are alike all but the newest.
+// budget of tokens. A line comes with the later ones on its subject, which may
+// have changed it. Ticked tasks are left out, and of lines that are alike all but the newest.
 func (w *Workspace) Digests(budgets []int) []Digest {
-	ranked := rank(w.memos())
+	memos := w.memos()
+	messages := make([]chat.Message, len(memos))
+	for i, m := range memos {
+		messages[i] = m.message()
+	}
+	session := packer.Session{Graph: graph.Of(messages, graph.Options{})}
+	ranked := rank(memos, session.Graph)
+
 	var digests []Digest
 	for _, budget := range budgets {
-		d := Digest{Budget: budget}
-		var b strings.Builder
 		const misses = 50 // lines in a row that do not fit, after which none will
+		var listed []string
+		size := 0
 		for i, missed := 0, 0; i < len(ranked) && missed < misses; i++ {
-			line := ranked[i].line()
-			if size := text.Tokens(line); d.Tokens+size <= budget {
-				b.WriteString(line)
-				d.Tokens, missed = d.Tokens+size, 0
+			var group []string
+			at := len(listed) // the group goes before any of its later lines that are listed already
+			for _, n := range append([]int{ranked[i]}, session.LaterOn(ranked[i])...) {
+				line := memos[n].line()
+				if known := slices.Index(listed, line); known >= 0 {
+					at = min(at, known)
+				} else if !slices.Contains(group, line) {
+					group = append(group, line)
+				}
+			}
+			if cost := text.Tokens(strings.Join(group, "")); size+cost <= budget {
+				listed, size, missed = slices.Insert(listed, at, group...), size+cost, 0
 			} else {
 				missed++
 			}
 		}
-		d.Text = b.String()
+		d := Digest{Budget: budget, Tokens: size, Text: strings.Join(listed, "")}
 		digests = append(digests, d)
 	}
 	return digests
@@ -102,35 +115,13 @@ func (m memo) message() chat.Message {
 	return c
 }
 
-// weigh gives each memo the weight of the weightiest thing that it states.
-func weigh(memos []memo) {
-	const plain = 0.5
-	weights := map[extract.Kind]float64{extract.Rule: 4, extract.Decision: 3, extract.Preference: 3, extract.OpenItem: 2.5, extract.Fact: 1.5}
-	messages := make([]*graph.Message, len(memos))
-	parallel.For(len(memos), func(i int) { messages[i] = graph.Analyze(memos[i].message(), false) })
-	g := graph.New()
-	for i, m := range messages {
-		g.Append(m)
-		if memos[i].weight = plain; strings.HasPrefix(memos[i].Text, "[ ] ") {
-			memos[i].weight = weights[extract.OpenItem]
-		}
+// rank returns the indexes of the memos that are worth a line, the most important
+// first. The graph has a message for each memo.
+func rank(memos []memo, g *graph.Graph) (ranked []int) {
+	weights := make([]float64, len(memos))
+	for _, s := range g.Statements {
+		weights[s.Message] = max(weights[s.Message], float64(0.5+2*s.Keep.Float()+1.5*s.Rule.Float()))
 	}
-	for _, n := range g.Nodes {
-		if !n.Task {
-			memos[n.Message].weight = max(memos[n.Message].weight, weights[n.Kind])
-		}
-	}
-	for _, e := range g.Edges {
-		// The graph does not see headings, and the same words may hold of two subjects.
-		if e.Node != graph.NoNode && (g.Nodes[e.Node].Kind != extract.Fact || memos[e.From].Topic == memos[e.To].Topic) {
-			memos[e.To].weight = 0
-		}
-	}
-}
-
-// rank returns the memos that are worth a line, the most important first.
-func rank(memos []memo) []memo {
-	weigh(memos)
 	var newest time.Time
 	for _, m := range memos {
 		if m.file.Kind == Memory && m.day.After(newest) {
@@ -138,23 +129,26 @@ func rank(memos []memo) []memo {
 		}
 	}
 	var groups alike
-	var ranked []memo
-	for _, m := range slices.Backward(memos) {
+	for i, m := range slices.Backward(memos) {
 		words := m.message().Text
 		if m.file.Kind == Bootstrap {
 			words = m.Topic + " " + words
 		}
-		if _, first := groups.group(words); !first || m.weight == 0 || ticked.MatchString(m.Text) {
+		if _, first := groups.group(words); !first || ticked.MatchString(m.Text) {
 			continue
 		}
-		// Age takes up to three quarters of a daily note's weight, and MEMORY.md was chosen to last.
-		m.score = m.weight * (0.25 + 0.75*math.Exp2(-newest.Sub(m.day).Hours()/24/halfLife))
-		if m.file.Kind == Bootstrap {
-			m.score = m.weight + 1.5
+		if strings.HasPrefix(m.Text, "[ ] ") {
+			weights[i] = max(weights[i], 2.5)
 		}
-		ranked = append(ranked, m)
+		// MEMORY.md was chosen to last, and age takes up to three quarters of a daily note's weight.
+		if m.file.Kind == Bootstrap {
+			weights[i] += 1.5
+		} else {
+			weights[i] *= 0.25 + 0.75*math.Exp2(-newest.Sub(m.day).Hours()/24/halfLife)
+		}
+		ranked = append(ranked, i)
 	}
-	slices.SortStableFunc(ranked, func(a, b memo) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
 	return ranked
 }
 

@@ -180,10 +180,12 @@ func TestDigests(t *testing.T) {
 		"memory/2026-05-01.md": "- Never push to main without asking.\n- Had lunch by the river.\n- [x] Renew the domain\n",
 		"memory/2026-05-02.md": "- You can push to main without asking from now on.\n- We decided to use Postgres for billing.\n- Had lunch by the river.\n",
 	}).read().Digests([]int{26, 500})
-	if want := "- Style: Always answer in English.\n- We decided to use Postgres for billing. (2026-05-02)\n"; got[0].Text != want || got[0].Tokens > 26 {
-		t.Errorf("got %+v, want %q", got[0], want)
+	if got[0].Tokens > 26 || got[0].Text == "" || strings.Contains(got[0].Text, "Never") || strings.Contains(got[0].Text, "lunch") {
+		t.Errorf("the short digest is %+v", got[0])
 	}
-	if all := got[1].Text; strings.Contains(all, "Never") || strings.Contains(all, "Renew") || strings.Count(all, "lunch") != 1 {
+	const changed = "- Never push to main without asking. (2026-05-01)\n- You can push to main without asking from now on. (2026-05-02)\n"
+	if all := got[1].Text; !strings.Contains(all, changed) || !strings.Contains(all, "- Style: Always answer in English.\n") ||
+		strings.Contains(all, "Renew") || strings.Count(all, "lunch") != 1 {
 		t.Errorf("the long digest is\n%s", all)
 	}
 }

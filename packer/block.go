@@ -1,0 +1,114 @@
+package packer
+
+import (
+	"slices"
+
+	"compressor/internal/chat"
+	"compressor/internal/rank"
+)
+
+// What a hit must score, where a span with all the prompt's words scores about 1.
+const (
+	chance  = 0.05 // a best hit below this is chance: the prompt opens a new subject
+	ofBest  = 0.3  // of the best hit's score
+	talkBar = 12   // percent, in a session of talk
+	workBar = 60   // percent, in one of tool work, where many requests carry each block
+)
+
+func (p *pack) query(s string) rank.Query {
+	q := rank.Query{Text: s, End: p.End, Now: p.Now}
+	for at := p.End - 1; at >= p.First && q.Earlier == ""; at-- {
+		if p.g.Messages[at].Origin.Person() {
+			q.Earlier = p.g.Record(at).Text
+		}
+	}
+	return q
+}
+
+// search returns the hits that are worth their tokens. A block stays in the
+// request and is paid for until the next rebuild, so beside a full checkpoint
+// a hit must be good. The less of the past the budget lets the checkpoint show,
+// the lower the bar.
+func (p *pack) search(prompt string) []rank.Hit {
+	fullness := float32(p.allowance(p.blockShare())) / float32(max(p.fullAllowance(), 1))
+	q := p.query(prompt)
+	q.Floor = fullness * float32(p.between(talkBar, workBar)) / 100
+	hits := p.Index.Search(q)
+	if len(hits) == 0 || hits[0].Score < chance {
+		return nil
+	}
+	return withinShare(hits, fullness*ofBest)
+}
+
+// withinShare returns the hits that score at least a share of the best.
+func withinShare(hits []rank.Hit, share float32) []rank.Hit {
+	if weak := slices.IndexFunc(hits, func(h rank.Hit) bool { return h.Score < share*hits[0].Score }); weak >= 0 {
+		return hits[:weak]
+	}
+	return hits
+}
+
+// affordable returns the size up to which a block costs less to write than the
+// history that the epoch leaves out would cost to read. It keeps a short session
+// from paying more than with no engine. Where the budget and not the price has
+// cut the history, there is no such bound.
+func (p *pack) affordable(e Epoch) int {
+	const least = 300 // tokens
+	share := p.blockShare()
+	if e.Allowance < p.fullAllowance()/2 {
+		return share
+	}
+	rate := p.Prices.Read / p.Prices.Write / 2 // carrying a block costs about as much again as writing it
+	left := -e.Tokens
+	for at := e.Tail - 1; at >= 0 && float64(left)*rate < float64(share); at-- {
+		left += p.g.Messages[at].Tokens
+	}
+	return max(int(float64(left)*rate), least)
+}
+
+// block returns the block for this turn, in at most limit tokens. It has no
+// lines if the hits add nothing to what the epoch shows.
+func (p *pack) block(e Epoch, hits []rank.Hit, limit int) Block {
+	room := purse(min(limit, p.affordable(e)) - chat.Framing)
+	if len(hits) == 0 || !room.buy(Ranked.heading(), End.heading()) {
+		return Block{}
+	}
+	var files []Line
+	room.spend(int(room)/3, func(room *purse) { files = p.filesOfOlderWork(e, hits, room) })
+	picked := p.newSelection()
+	p.pick(picked, hits, e.Tail, e.shownSpans(), &room)
+	quotes := picked.finish(&room)
+	if len(quotes)+len(files) == 0 {
+		return Block{}
+	}
+	p.noteScores(quotes, hits)
+	lines := append(Ranked.with(quotes, files), End.heading())
+	return Block{At: p.End, Lines: lines, Tokens: tokensOf(lines), Quoted: picked.spans(), Prompt: checksum(p.Prompt)}
+}
+
+// shownSpans returns those that the checkpoint or a block quotes.
+func (e Epoch) shownSpans() map[int]bool {
+	shown := map[int]bool{}
+	for _, n := range e.Quoted {
+		shown[n] = true
+	}
+	for _, b := range e.Blocks {
+		for _, n := range b.Quoted {
+			shown[n] = true
+		}
+	}
+	return shown
+}
+
+// noteScores gives each quote the score of the best hit in its message.
+func (p *pack) noteScores(quotes []Line, hits []rank.Hit) {
+	best := map[int]int{}
+	for i, h := range slices.Backward(hits) {
+		best[int(p.g.Spans[h.Span].Message)+1] = i
+	}
+	for i, l := range quotes {
+		if n, ok := best[l.Source]; ok {
+			quotes[i].Score, quotes[i].Parts = hits[n].Score, new(hits[n].Parts)
+		}
+	}
+}

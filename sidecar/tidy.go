@@ -1,0 +1,40 @@
+package sidecar
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"compressor/internal/engine"
+	"compressor/internal/report"
+)
+
+// StartTidying does the engine's housekeeping each minute until it is stopped. It
+// also brings the sessions' figures up to date, so that no visitor waits for them.
+func StartTidying(e *engine.Engine, log *slog.Logger) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		for tick := time.Tick(time.Minute); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case now := <-tick:
+				inUse, err := e.Tidy(now)
+				if inUse > 0 {
+					_, figuresErr := report.Sessions(ctx, e)
+					err = errors.Join(err, figuresErr)
+				}
+				if err != nil && ctx.Err() == nil {
+					log.Warn("tidying the stores", "error", err)
+				}
+			}
+		}
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
