@@ -1,6 +1,8 @@
 # Everything but Go is fetched on first use, into the user's cache.
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/compressor
 OPENCLAW_VERSION := 2026.9.6
+CODEX_VERSION := 2026.9.5
+CLAUDE_CODE_VERSION := 2.1.358
 PACKAGE := build/compressor.tgz
 # The folder with the yardstick and its corpus, which only the benchmarks need.
 SHARED ?= ../shared
@@ -10,10 +12,12 @@ export PATH := $(CACHE)/tools/bin:$(PATH)
 export CGO_ENABLED := 0
 export SHARED
 export OPENCLAW_DIR ?= $(CACHE)/openclaw-$(OPENCLAW_VERSION)/node_modules/openclaw
+export CODEX_DIR ?= $(CACHE)/codex-$(CODEX_VERSION)
+export CLAUDE_CODE_DIR ?= $(CACHE)/claude-code-$(CLAUDE_CODE_VERSION)
 SETUP := scripts/setup.sh "$(CACHE)"
 YARDSTICK := "$(SHARED)/yardstick/run"
 
-.PHONY: build package release install test lint test-go test-plugin test-e2e bench bench-gateway soak demo clean models go node openclaw chromium
+.PHONY: build package release install test lint test-go test-plugin test-e2e bench bench-gateway soak demo clean models go node openclaw runtimes chromium
 .NOTPARALLEL:
 
 # bin/compressor and dist/index.js.
@@ -52,7 +56,7 @@ test-go: models
 test-plugin: build
 	npm test
 
-test-e2e: package openclaw chromium
+test-e2e: package openclaw runtimes chromium
 	node --test --test-concurrency=2 --test-reporter=spec "e2e/*.test.ts"
 
 bench: build
@@ -93,6 +97,10 @@ go node chromium:
 
 openclaw: node
 	@$(SETUP) openclaw $(OPENCLAW_VERSION)
+
+runtimes: node
+	@$(SETUP) codex $(CODEX_VERSION)
+	@$(SETUP) claude-code $(CLAUDE_CODE_VERSION)
 
 node_modules/.package-lock.json: package-lock.json | node
 	npm ci --no-audit --no-fund

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure of one tool: fetches it unless a usable one is at hand, or says what to install.
 #
-# usage: setup.sh CACHE go | node | golangci-lint | actionlint | chromium | openclaw VERSION
+# usage: setup.sh CACHE go | node | golangci-lint | actionlint | chromium | openclaw VERSION | codex VERSION | claude-code VERSION
 set -euo pipefail
 
 cache=$1
@@ -50,6 +50,17 @@ download_node() {
     ln -sf "../../$name"/bin/{node,npm,npx} "$tools/bin"
 }
 
+# npm_install FOLDER PACKAGE [FLAG...] installs a package into a folder of its own.
+npm_install() {
+  # npm writes this file last, so an interrupted fetch is taken up again.
+  [[ -f $1/node_modules/.package-lock.json ]] && return
+  echo "Fetching $2 into $1"
+  mkdir -p "$1"
+  # Install scripts must not find the user's own OpenClaw state.
+  OPENCLAW_HOME=$1 OPENCLAW_STATE_DIR=$1/state OPENCLAW_CONFIG_PATH=$1/state/openclaw.json \
+    npm install --prefix "$1" --save-exact --no-audit --no-fund --loglevel=error "${@:2}"
+}
+
 case $2 in
 go)
   # From 1.21 on, Go fetches the version that go.mod asks for.
@@ -79,14 +90,14 @@ chromium)
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=120 chromium >/dev/null
   ;;
 openclaw)
-  dir=$cache/openclaw-$3
-  # npm writes this file last, so an interrupted fetch is taken up again.
-  [[ -f $dir/node_modules/.package-lock.json ]] && exit
-  echo "Fetching OpenClaw $3 into $dir"
-  mkdir -p "$dir"
-  # Its install scripts must not find the user's own OpenClaw state.
-  OPENCLAW_HOME=$dir OPENCLAW_STATE_DIR=$dir/state OPENCLAW_CONFIG_PATH=$dir/state/openclaw.json \
-    npm install --prefix "$dir" --save-exact --no-audit --no-fund --loglevel=error "openclaw@$3"
+  npm_install "$cache/openclaw-$3" "openclaw@$3"
+  ;;
+codex)
+  # The tests install this plugin offline, from the npm cache that is filled here.
+  npm_install "$cache/codex-$3" "@openclaw/codex@$3" --legacy-peer-deps --cache "$cache/codex-$3/npm-cache"
+  ;;
+claude-code)
+  npm_install "$cache/claude-code-$3" "@anthropic-ai/claude-code@$3"
   ;;
 *)
   echo "setup.sh: unknown tool $2" >&2

@@ -46,6 +46,8 @@ export class Gateway {
   /** The plugin's default stateDir. */
   readonly stateDir: string = join(this.dir, "state", "context-graphs");
   readonly provider: Provider;
+  /** The environment of the Gateway and of its commands. */
+  readonly env: NodeJS.ProcessEnv = hostEnv(this.dir);
   readonly #log = join(this.dir, "gateway.log");
   readonly #token = randomUUID();
   readonly #port: number;
@@ -90,7 +92,7 @@ export class Gateway {
 
   /** Runs the `openclaw` command on this Gateway's state. */
   cli(...args: string[]): Promise<Output> {
-    const options = { cwd: this.dir, env: hostEnv(this.dir), timeout: TIMEOUT_MS };
+    const options = { cwd: this.dir, env: this.env, timeout: TIMEOUT_MS };
     return new Promise((done) => {
       const child = execFile(process.execPath, [entryPoint(), ...args], options, (_, stdout, stderr) =>
         done({ status: child.exitCode ?? -1, stdout, stderr }),
@@ -98,12 +100,12 @@ export class Gateway {
     });
   }
 
-  /** Installs the archive of `make package`. The host gives it the slot. */
-  async install(): Promise<void> {
+  /** Installs a plugin: by default the archive of `make package`, to which the host gives the slot. */
+  async install(source = PACKAGE): Promise<void> {
     const { status, stdout, stderr } = await this.cli(
       "plugins",
       "install",
-      PACKAGE,
+      source,
       "--force",
       "--accept-capabilities",
     );
@@ -114,13 +116,13 @@ export class Gateway {
     const log = openSync(this.#log, "a");
     const child = spawn(process.execPath, [entryPoint(), "gateway", "run"], {
       cwd: this.dir,
-      env: hostEnv(this.dir),
+      env: this.env,
       stdio: ["ignore", log, log],
     });
     closeSync(log);
     this.#process = child;
     const ready = async (): Promise<boolean> => {
-      if (!running(child)) throw new Error(`the Gateway ended:\n${readFileSync(this.#log, "utf8")}`);
+      if (!running(child)) throw new Error(`the Gateway ended:\n${this.log}`);
       return (await fetch(`http://127.0.0.1:${this.#port}/readyz`).catch(() => undefined))?.ok === true;
     };
     await until("the Gateway is ready", ready, TIMEOUT_MS);
@@ -145,6 +147,10 @@ export class Gateway {
     if (!process.env.E2E_KEEP) return rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
     writeFileSync(join(this.dir, "requests.json"), JSON.stringify(this.provider.requests));
     console.log(`kept ${this.dir}`);
+  }
+
+  get log(): string {
+    return readFileSync(this.#log, "utf8");
   }
 
   get client(): Client {

@@ -1,4 +1,4 @@
-// A scripted model provider on loopback. It streams OpenAI chat completions and Anthropic messages, and logs requests.
+// A scripted model provider on loopback. It streams OpenAI's two APIs and Anthropic's, and logs requests.
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -19,6 +19,8 @@ export interface Request {
   tokens: number;
   /** It offers no tools, so it is the host's own, for a title or a summary. It takes nothing from the script. */
   side: boolean;
+  /** The thread that Codex sent it in. */
+  thread?: string;
   /** Absent if the request was refused. */
   usage?: Usage;
 }
@@ -30,7 +32,16 @@ interface Answer {
   signature: string;
   usage: Usage;
   output: number;
+  /** Codex has asked for its thread to be compacted. */
+  compacts: boolean;
 }
+
+/** By the last word of the route. */
+const STREAMS: Record<string, (answer: Answer) => string> = {
+  completions: openaiStream,
+  responses: responsesStream,
+  messages: anthropicStream,
+};
 
 export class Provider {
   /** Every request so far, oldest first. */
@@ -39,6 +50,8 @@ export class Provider {
   script: Reply[] = [];
   /** Is asked before the script, for requests whose order is not known, such as a subagent's. */
   intercept: (request: Request) => Reply | Promise<Reply> | undefined = () => undefined;
+  /** Tokens to add to the input that answers report, by which a runtime is made to find its thread full. */
+  padding = 0;
   readonly #window: number;
   readonly #cache = new PromptCache();
   readonly #server = createServer((req, res) => {
@@ -48,11 +61,18 @@ export class Provider {
   /** A request of more than window tokens is refused. */
   constructor(window: number) {
     this.#window = window;
+    // Codex tries a WebSocket first. As the runtimes' proxy, the provider lets nothing through.
+    this.#server.on("upgrade", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 426 Upgrade Required\r\n\r\n"));
+    this.#server.on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\n\r\n"));
   }
 
   /** Listens on a free port and returns the base URL. */
   async listen(): Promise<string> {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    return this.url;
+  }
+
+  get url(): string {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
   }
 
@@ -61,11 +81,15 @@ export class Provider {
   }
 
   async #answer(req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const api: Api = req.url?.includes("/messages") ? "anthropic" : "openai";
+    const stream = STREAMS[/\/(\w+)(\?|$)/.exec(req.url ?? "")?.[1] ?? ""];
+    if (!stream) return refuse(res, "no such route", 404);
+    const api: Api = stream === anthropicStream ? "anthropic" : "openai";
     const body = (await json(req)) as Body;
     const parts = partsOf(body);
-    const text = parts.flatMap((part) => (part.role === "tools" ? [] : part.text)).join("\n");
-    const request: Request = { parts, text, tokens: countTokens(parts), side: !body.tools?.length };
+    const text = parts.flatMap((part) => (part.role.endsWith("tools") ? [] : part.text)).join("\n");
+    const compacts = parts.some(({ role }) => role === "compaction_trigger");
+    const side = compacts || !parts.some(({ role }) => role.endsWith("tools"));
+    const request: Request = { parts, text, tokens: countTokens(parts), side, thread: body.prompt_cache_key };
     const id = `call_${this.requests.push(request)}`;
 
     const script = request.side ? [] : this.script;
@@ -82,13 +106,14 @@ export class Provider {
     const output = countTokens([{ text: JSON.stringify(reply) }]);
     res.writeHead(200, { "content-type": "text/event-stream" });
     res.end(
-      (api === "openai" ? openaiStream : anthropicStream)({
+      stream({
         id,
         model: body.model,
         blocks: [reply].flat(),
         signature: signatureOf(parts),
-        usage: request.usage,
+        usage: { ...request.usage, uncached: request.usage.uncached + this.padding },
         output,
+        compacts,
       }),
     );
   }
@@ -132,9 +157,31 @@ function openaiStream({ id, model, blocks, usage, output }: Answer): string {
   ].join("");
 }
 
+function event(type: string, fields: object): string {
+  return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+}
+
+/** Answers Codex. A tool is named with its namespace, if it has one, as in "openclaw_direct.recall". */
+function responsesStream({ id, blocks, usage, output, compacts }: Answer): string {
+  const itemOf = (block: Block, index: number): object => {
+    if (!isCall(block)) {
+      return { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: block }] };
+    }
+    const [name, namespace] = block.tool.split(".").reverse();
+    return { type: "function_call", call_id: `${id}_${index}`, name, namespace, arguments: JSON.stringify(block.args) };
+  };
+  const items = compacts ? [{ type: "compaction", encrypted_content: "x" }] : blocks.map(itemOf);
+  const input = usage.read + usage.uncached;
+  return [
+    event("response.created", { response: { id } }),
+    ...items.map((item) => event("response.output_item.done", { item })),
+    event("response.completed", {
+      response: { id, usage: { input_tokens: input, output_tokens: output, total_tokens: input + output } },
+    }),
+  ].join("");
+}
+
 function anthropicStream({ id, model, blocks, signature, usage, output }: Answer): string {
-  const event = (type: string, fields: object): string =>
-    `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
   const says = !blocks.some(isCall);
   const pieces = (block: Block, index: number): object[] => {
     if (typeof block === "string")

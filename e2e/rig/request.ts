@@ -1,4 +1,4 @@
-// One view of a request in either API: the parts that a model reads, in order.
+// One view of a request in any API: the parts that a model reads, in order.
 import { hash } from "node:crypto";
 
 export type Api = "openai" | "anthropic";
@@ -22,7 +22,12 @@ export interface Body {
   model: string;
   tools?: Block[];
   system?: Content;
-  messages: { role: string; content: Content; tool_calls?: Block[] }[];
+  messages?: { role: string; content: Content; tool_calls?: Block[] }[];
+  /** The Responses API has these in place of `system` and `messages`. */
+  instructions?: string;
+  input?: { type?: string; role?: string; content?: Content }[];
+  /** Codex names its thread in this. */
+  prompt_cache_key?: string;
 }
 
 export function partsOf(body: Body): Part[] {
@@ -34,8 +39,14 @@ export function partsOf(body: Body): Part[] {
     }));
   return [
     ...parts("tools", body.tools),
-    ...parts("system", body.system),
-    ...body.messages.flatMap(({ role, content, tool_calls }) => [...parts(role, content), ...parts(role, tool_calls)]),
+    ...parts("system", body.system ?? body.instructions),
+    ...(body.messages ?? []).flatMap((message) => [
+      ...parts(message.role, message.content),
+      ...parts(message.role, message.tool_calls),
+    ]),
+    ...(body.input ?? []).flatMap((item) =>
+      item.role && item.content ? parts(item.role, item.content) : parts(item.type ?? "", JSON.stringify(item)),
+    ),
   ];
 }
 
