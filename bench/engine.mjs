@@ -85,7 +85,8 @@ export default async function open({ stateDir }) {
   const settings = JSON.stringify({ ...JSON.parse(process.env.COMPRESSOR_BENCH_SETTINGS ?? "{}"), stateDir });
   const env = { COMPRESSOR_SETTINGS: settings, OPENCLAW_STATE_DIR: stateDir };
   const sidecar = new Sidecar(join(root, "bin", "compressor"), env, warn);
-  const engine = new Engine({ host, sidecar, reporter: new Reporter(stateDir, () => ({}), warn) });
+  const reporter = new Reporter({ stateDir, hostDir: stateDir }, () => ({}), warn);
+  const engine = new Engine({ host, sidecar, reporter, stateDir });
   const availableTools = new Set(["recall"]);
 
   return {
@@ -121,7 +122,7 @@ export default async function open({ stateDir }) {
       const { toolCallId, toolName, isError } = message;
       const parts = pending.flatMap(({ content }) => (Array.isArray(content) ? content : []));
       const args = parts.findLast((part) => part.type === "toolCall" && part.id === toolCallId)?.arguments;
-      const content = await engine.active(sessionId)?.shrink({ toolCallId, toolName, args, isError, result: message });
+      const content = await engine.shrink(sessionId, { toolCallId, toolName, args, isError, result: message });
       return content && { ...message, content };
     },
 

@@ -36,7 +36,11 @@ const host: Host = {
     return { kind: "page", cursor: String(end), hasMore: end < all.length, entries };
   },
   readEvents: async () => ({ kind: "page", cursor: "0", hasMore: false, events: [] }),
+  readWhole: () => assert.fail("no entry is that large"),
   appendCompaction: async () => {},
+  listSessions: () => [],
+  threadFacts: () => assert.fail("no turn runs on another runtime"),
+  toolSetup: () => "",
   memorySection: () => "",
   notesFolder: () => undefined,
   isIncognito: () => false,
@@ -47,7 +51,7 @@ const host: Host = {
 const env = { COMPRESSOR_SETTINGS: JSON.stringify({ stateDir }), OPENCLAW_STATE_DIR: stateDir };
 const sidecar = new Sidecar(BINARY, env, () => {});
 const reporter = { turnBegan() {}, assembled() {}, fellBack: () => void count.fallbacks++, flush: async () => {} };
-const engine = new Engine({ host, sidecar, reporter });
+const engine = new Engine({ host, sidecar, reporter, stateDir });
 
 function prose(words: number): string {
   return Array.from({ length: words }, () => WORDS[Math.floor(Math.random() * WORDS.length)]).join(" ");
@@ -90,7 +94,7 @@ async function turn(sessionId: string, n: number): Promise<void> {
       role: "assistant",
       content: [{ type: "toolCall", id: call.toolCallId, name: "exec", arguments: call.args }],
     });
-    const shorter = await engine.active(sessionId)?.shrink({ ...call, result: { content } });
+    const shorter = await engine.shrink(sessionId, { ...call, result: { content } });
     count.shrunk += Number(shorter !== undefined);
     add({ role: "toolResult", toolCallId: call.toolCallId, toolName: "exec", content: shorter ?? content });
     await assemble(opening.messages, null);

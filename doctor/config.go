@@ -3,17 +3,10 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"compressor/internal/settings"
 )
-
-// ownRuntime is the one runtime that lets a context engine decide what is sent.
-const ownRuntime = "openclaw"
-
-const runtimeRemedy = `To use the engine there, set agents.defaults.models["PROVIDER/MODEL"].agentRuntime.id to "openclaw".`
 
 // checkHostConfig checks that OpenClaw's config gives the engine a say.
 func checkHostConfig(host settings.Host, err error) []Finding {
@@ -34,35 +27,12 @@ func checkHostConfig(host settings.Host, err error) []Finding {
 	default:
 		slot.Status, slot.Detail = OK, "compressor is the context engine in "+host.Path
 	}
-	findings := append([]Finding{slot}, checkRuntimes(host)...)
+	findings := []Finding{slot}
 	if host.Ownerless {
 		findings = append(findings, Finding{
 			"owner", Warning, "no sender on a chat channel is the owner, so rules given there count as a guest's wishes",
 			"Add your own sender id to commands.ownerAllowFrom in " + host.Path + ".",
 		})
-	}
-	return findings
-}
-
-// checkRuntimes warns of each model whose runtime builds its own requests.
-func checkRuntimes(host settings.Host) []Finding {
-	var findings []Finding
-	warn := func(format string, args ...any) {
-		detail := fmt.Sprintf(format, args...) + ", where a context engine has no say and saves nothing"
-		findings = append(findings, Finding{"runtime", Warning, detail, runtimeRemedy})
-	}
-	for _, name := range slices.Sorted(maps.Keys(host.Runtimes)) {
-		if id := host.Runtimes[name]; id != ownRuntime {
-			warn("%s runs on %s", name, id)
-		}
-	}
-	provider, _, _ := strings.Cut(host.Model, "/")
-	switch {
-	case cmp.Or(host.Runtimes[host.Model], host.Runtimes[provider]) != "":
-	case provider == "openai":
-		warn("%s may run on Codex", host.Model)
-	case strings.HasSuffix(provider, "-cli"):
-		warn("%s runs on a CLI backend", host.Model)
 	}
 	return findings
 }

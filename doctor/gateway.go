@@ -1,15 +1,19 @@
 package doctor
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"compressor"
+	"compressor/internal/settings"
 
 	"google.golang.org/protobuf/encoding/protojson"
 
@@ -24,26 +28,37 @@ const (
 	testedHost = "2026.9.6"
 	// recent is how long a fallback stays worth a warning.
 	recent = 24 * time.Hour
+	// lossRemembered is how long the loss of the state folder does.
+	lossRemembered = 30 * recent
 )
 
-// checkGateway checks what the plugin saw in the Gateway.
-func checkGateway(stateDir string, now time.Time) []Finding {
+// A gateway is what the plugin has reported.
+type gateway struct {
+	seen *compressorv1.Report // from the Gateway; empty if there is no report
+	host *compressorv1.Report // the host as it is now, or failing that as it was seen
+
+	found bool // there is a report
+	now   time.Time
+}
+
+// readGateway reads the plugin's report in the state folder. If it cannot, it returns the finding that says why.
+func readGateway(stateDir string, now time.Time) (gateway, *Finding) {
+	g := gateway{seen: &compressorv1.Report{}, now: now}
 	path := filepath.Join(stateDir, "gateway.json")
 	data, err := os.ReadFile(path)
-	report := &compressorv1.Report{}
-	if err == nil {
-		report, err = parseReport(data)
+	if g.found = err == nil; g.found {
+		g.seen, err = parseReport(data)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return []Finding{{"last turn", Fault, fmt.Sprintf("cannot read %s: %v", path, err), "Delete that file; the next turn writes it again."}}
+		return g, &Finding{"last turn", Fault, fmt.Sprintf("cannot read %s: %v", path, err), "Send a message; each turn writes that file anew."}
 	}
-	host := report
+	g.host = g.seen
 	if live := os.Getenv(hostEnv); live != "" {
-		if host, err = parseReport([]byte(live)); err != nil {
-			return []Finding{{"host", Fault, fmt.Sprintf("cannot read %s: %v", hostEnv, err), "Unset that variable."}}
+		if g.host, err = parseReport([]byte(live)); err != nil {
+			return g, &Finding{"host", Fault, fmt.Sprintf("cannot read %s: %v", hostEnv, err), "Unset that variable."}
 		}
 	}
-	return []Finding{checkHost(host), checkFallbacks(report, now), checkLastTurn(report)}
+	return g, nil
 }
 
 func parseReport(data []byte) (*compressorv1.Report, error) {
@@ -51,28 +66,70 @@ func parseReport(data []byte) (*compressorv1.Report, error) {
 	return &report, protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, &report)
 }
 
-func checkHost(r *compressorv1.Report) Finding {
-	name := strings.TrimSpace("OpenClaw " + r.GetHostVersion())
+// checkGateway checks what the plugin saw in the Gateway. Unless the state folder is writable, that may be out of date.
+func checkGateway(ctx context.Context, config settings.Host, stateDir string, writable bool, now time.Time) []Finding {
+	g, fault := readGateway(stateDir, now)
+	if fault != nil {
+		return []Finding{*fault}
+	}
+	findings := slices.Concat(checkRunningSidecar(ctx, g.seen.GetSidecarAddress()), g.checkLoss(stateDir),
+		[]Finding{g.checkHost()}, g.checkRuntimes(config))
+	if !writable {
+		return append(findings, Finding{
+			"fallbacks", Fault, "unknown: turns may be falling back, and the plugin cannot record that in the state folder",
+			"Mend the state folder. A running Gateway then records what it has held back.",
+		})
+	}
+	return append(findings, g.checkFallbacks(), g.checkLastTurn())
+}
+
+// checkLoss notices a state folder that was in use and has been removed or emptied.
+func (g gateway) checkLoss(stateDir string) []Finding {
+	const remedy = "Pins, imported sessions, stored originals and the record of what was forgotten went with it, so forgotten text can come back.\n" +
+		"Restore the folder from a backup, or pin and forget again. History itself is read anew from OpenClaw."
+	lost := g.seen.GetStateLost()
+	age := g.now.Sub(time.UnixMilli(int64(lost)))
 	switch {
-	case len(r.GetMissing()) > 0:
-		return Finding{
-			"host", Fault, name + " lacks " + strings.Join(r.GetMissing(), ", "),
-			"Install OpenClaw " + testedHost + ", or a release of compressor made for yours.",
-		}
-	case r.GetHostVersion() == "":
+	case !g.found && wasInUse(stateDir):
+		return []Finding{{"state", Fault, stateDir + " was in use, and is now gone or empty", remedy}}
+	case age < recent:
+		return []Finding{{"state", Fault, stateDir + " was found gone or empty at " + g.clock(lost), remedy}}
+	case age < lossRemembered:
+		return []Finding{{"state", Warning, stateDir + " was found gone or empty at " + g.clock(lost), remedy}}
+	}
+	return nil
+}
+
+// wasInUse reads the file that the plugin keeps outside the state folder, and that names that folder.
+func wasInUse(stateDir string) bool {
+	named, err := fs.ReadFile(os.DirFS(os.Getenv("OPENCLAW_STATE_DIR")), "compressor-state-dir")
+	return err == nil && string(named) == stateDir
+}
+
+func (g gateway) checkHost() Finding {
+	const remedy = "Install OpenClaw " + testedHost + ", or a release of compressor made for yours."
+	version := g.host.GetHostVersion()
+	name := strings.TrimSpace("OpenClaw " + version)
+	switch {
+	case len(g.host.GetMissing()) > 0:
+		return Finding{"host", Fault, name + " lacks " + strings.Join(g.host.GetMissing(), ", "), remedy}
+	case len(g.seen.GetChanged()) > 0 && g.seen.GetHostVersion() == version: // Only a turn shows that.
+		return Finding{"host", Fault, name + " has changed " + strings.Join(g.seen.GetChanged(), ", "), remedy}
+	case version == "":
 		return Finding{"host", Warning, "the plugin has not yet reported on OpenClaw", "Run `openclaw compressor doctor`."}
-	case r.GetHostVersion() != testedHost:
+	case version != testedHost:
 		name += " (tested: " + testedHost + ")"
 	}
 	return Finding{Check: "host", Status: OK, Detail: name + " has every function that the plugin needs"}
 }
 
-func checkFallbacks(r *compressorv1.Report, now time.Time) Finding {
+func (g gateway) checkFallbacks() Finding {
+	r := g.seen
 	detail := fmt.Sprintf("turns answered without the sidecar: %d in all", r.GetFallbackCount())
 	var lines []string
 	for _, f := range r.GetFallbacks() {
-		if now.Sub(time.UnixMilli(int64(f.GetTime()))) < recent {
-			lines = append(lines, fmt.Sprintf("%s %q", clock(f.GetTime()), f.GetCause()))
+		if g.now.Sub(time.UnixMilli(int64(f.GetTime()))) < recent {
+			lines = append(lines, fmt.Sprintf("%s %q", g.clock(f.GetTime()), f.GetCause()))
 		}
 	}
 	if len(lines) == 0 {
@@ -86,20 +143,19 @@ func checkFallbacks(r *compressorv1.Report, now time.Time) Finding {
 
 // checkLastTurn looks for proof that the newest turn got its history from us:
 // a plan that was made after the turn began.
-func checkLastTurn(r *compressorv1.Report) Finding {
+func (g gateway) checkLastTurn() Finding {
+	r := g.seen
 	f := Finding{Check: "last turn", Status: Fault}
-	turn := "the turn of " + clock(max(r.GetLastTurn(), r.GetLastAssemble()))
+	turn := "the turn of " + g.clock(max(r.GetLastTurn(), r.GetLastAssemble()))
 	switch {
 	case r.GetLastTurn() == 0 && r.GetLastAssemble() == 0:
 		f.Status, f.Detail = Warning, "the Gateway has run no turn with the plugin yet"
 		f.Remedy = "Restart the Gateway if it is older than the install, send a message, and run doctor again."
 	case r.GetLastRuntime() != "" && r.GetLastRuntime() != ownRuntime:
-		f.Detail = fmt.Sprintf("%s ran on %s, where a context engine has no say", turn, r.GetLastRuntime())
-		f.Remedy = runtimeRemedy
+		f.Status, f.Detail = OK, fmt.Sprintf("%s ran on %s, which keeps its own thread", turn, r.GetLastRuntime())
 	case r.GetLastAssemble() < r.GetLastTurn():
 		f.Detail = turn + " did not go through the engine"
-		f.Remedy = "Mend what is listed above, restart the Gateway and send a message. `openclaw logs` has the host's reason.\n" +
-			"On Codex or a CLI backend no context engine has a say. " + runtimeRemedy
+		f.Remedy = "Mend what is listed above, restart the Gateway and send a message. `openclaw logs` has the host's reason."
 	case r.GetPluginVersion() != compressor.Version():
 		f.Status = Warning
 		f.Detail = fmt.Sprintf("%s went through compressor %s, but this is %s", turn, r.GetPluginVersion(), compressor.Version())
@@ -110,5 +166,11 @@ func checkLastTurn(r *compressorv1.Report) Finding {
 	return f
 }
 
-// clock writes a time of the report, in ms, as local time.
-func clock(ms float64) string { return time.UnixMilli(int64(ms)).Format(time.DateTime) }
+// clock writes a time of the report, in ms, in the user's zone. One that is unknown gives the machine's.
+func (g gateway) clock(ms float64) string {
+	t := time.UnixMilli(int64(ms))
+	if zone, err := time.LoadLocation(cmp.Or(g.host.GetTimeZone(), "Local")); err == nil {
+		t = t.In(zone)
+	}
+	return t.Format(time.DateTime + " MST")
+}

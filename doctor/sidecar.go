@@ -17,17 +17,44 @@ import (
 	"compressor/sidecar"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
 )
 
-const handshakeTimeout = 15 * time.Second
+const (
+	handshakeTimeout = 15 * time.Second
+	// answerTimeout is longer than a turn waits for the sidecar.
+	answerTimeout = 5 * time.Second
+)
 
 func checkSidecar(ctx context.Context, binary string) Finding {
 	if err := trySidecar(ctx, binary); err != nil {
-		return Finding{"sidecar", Fault, err.Error(), "Check that TMPDIR is short and writable; if it is, install the plugin again."}
+		return Finding{"sidecar", Fault, err.Error(), "Install the plugin again."}
 	}
 	return Finding{Check: "sidecar", Status: OK, Detail: binary + " starts, answers and stops"}
+}
+
+// checkRunningSidecar checks the Gateway's own sidecar, at the address that the
+// plugin has reported. Only the plugin has its token, but a refusal is an answer too.
+func checkRunningSidecar(ctx context.Context, address string) []Finding {
+	if address == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	switch status.Code(askHealth(ctx, address, "")) { //nolint:exhaustive // any other code is no sidecar's
+	case codes.Unauthenticated:
+		return []Finding{{Check: "sidecar", Status: OK, Detail: "the Gateway's own sidecar answers"}}
+	case codes.DeadlineExceeded:
+		return []Finding{{
+			"sidecar", Fault, "the Gateway's own sidecar is frozen, so turns go without its plan",
+			"Restart the Gateway. The plugin also replaces the sidecar once a call to it has timed out.",
+		}}
+	default: // It has ended with its Gateway.
+		return nil
+	}
 }
 
 // trySidecar takes a sidecar through its life as the plugin does, on a scratch
@@ -36,7 +63,7 @@ func checkSidecar(ctx context.Context, binary string) Finding {
 func trySidecar(ctx context.Context, binary string) error {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	dir, err := os.MkdirTemp("", "compressor-doctor")
+	dir, err := sidecar.TempDir()
 	if err != nil {
 		return err
 	}
@@ -81,7 +108,11 @@ func ping(ctx context.Context, stdout io.Reader, token string) error {
 	if fields[2] == "unix" {
 		target = "unix:" + target
 	}
-	conn, err := grpc.NewClient(target,
+	return askHealth(ctx, target, token)
+}
+
+func askHealth(ctx context.Context, target, token string) error {
+	conn, err := grpc.NewClient(target, grpc.WithNoProxy(),
 		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithPerRPCCredentials(sidecar.Token(token)))
 	if err != nil {
 		return err

@@ -1,6 +1,6 @@
 /** Works out how many tokens history may take. Neither of the host's budgets says so by itself. */
 
-export const RECALL_TOOL = "recall";
+import { RECALL_TOOL } from "./calls.ts";
 
 /** Twelve of the host's tools take 2,300 tokens. */
 const TOKENS_PER_TOOL = 200;

@@ -4,10 +4,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { explainMissing } from "./binary.ts";
-import type { SessionRef } from "./host.ts";
-import { identityOf, launchOf } from "./launch.ts";
-import { modelOf, runWithModel } from "./notes.ts";
-import { type Api, hostOf, loadSdk, type Sdk, storedSessions } from "./openclaw.ts";
+import type { SessionRef } from "./calls.ts";
+import type { Host } from "./host.ts";
+import { launchOf } from "./launch.ts";
+import { OpenClaw } from "./openclaw/adapter.ts";
+import type { Api } from "./openclaw/api.ts";
+import { modelOf, runWithModel } from "./scribe.ts";
 import { feeds } from "./transcript.ts";
 
 /** The flags of replay that take no value. */
@@ -15,18 +17,18 @@ const SWITCHES = ["--json", "--help", "-h"];
 
 /** Runs a command and gives its exit status. */
 export async function run(api: Api, args: string[]): Promise<number> {
-  const sdk = await loadSdk();
+  const host = await OpenClaw.load(api);
   const { binary: locate, env } = launchOf(api);
   const binary = await locate().catch((error) => explainMissing(error, args));
   if (!binary) return 1;
   if (args.find((arg) => !arg.startsWith("-")) === "notes") {
-    const zone = hostOf(api, sdk).timeZone();
-    return runWithModel(modelOf(api, sdk), binary, args, { ...process.env, ...env, COMPRESSOR_NOTES_ZONE: zone });
+    const zone = host.timeZone();
+    return runWithModel(modelOf(host), binary, args, { ...process.env, ...env, COMPRESSOR_NOTES_ZONE: zone });
   }
   const at = sessionArgument(args);
-  const input = at < 0 ? undefined : await transcript(api, sdk, find(storedSessions(api, sdk), args[at] ?? ""));
+  const input = at < 0 ? undefined : await transcript(host, find(host.listSessions(), args[at] ?? ""));
   const child = spawn(binary, at < 0 ? args : args.with(at, "-"), {
-    env: { ...process.env, ...env, COMPRESSOR_HOST: JSON.stringify(identityOf(api, sdk)) },
+    env: { ...process.env, ...env, COMPRESSOR_HOST: JSON.stringify(host.identity()) },
     stdio: [at < 0 ? "inherit" : "pipe", "inherit", "inherit"],
   });
   child.stdin?.on("error", () => {}).end(input); // A command that stops reading says why itself.
@@ -57,9 +59,9 @@ export function find(sessions: SessionRef[], name: string): SessionRef {
   return session;
 }
 
-async function transcript(api: Api, sdk: Sdk, session: SessionRef): Promise<string> {
+async function transcript(host: Host, session: SessionRef): Promise<string> {
   let lines = "";
-  for await (const { restart, entries } of feeds(hostOf(api, sdk), session, "")) {
+  for await (const { restart, entries } of feeds(host, session, "")) {
     if (restart) lines = "";
     for (const { json } of entries) lines += `${json}\n`;
   }

@@ -1,11 +1,11 @@
 /** What people use: the /compressor command and the dashboard's tab. The sidecar writes every answer. */
 
 import { readFile } from "node:fs/promises";
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
-import { type Engine, ID } from "./engine.ts";
-import type { Host, SessionRef } from "./host.ts";
-import { type Api, loadSdk } from "./openclaw.ts";
+import { ID } from "./calls.ts";
+import type { Engine } from "./engine.ts";
+import type { OpenClaw } from "./openclaw/adapter.ts";
+import type { Api } from "./openclaw/api.ts";
 import type { Caller } from "./sidecar.ts";
 
 /** The same as dashboard.Root. */
@@ -13,36 +13,10 @@ const ROOT = "/plugins/compressor/";
 const PAGE_WAIT_MS = 60_000;
 const REMEDY = 'Run "openclaw compressor doctor".';
 
-interface CommandContext extends Partial<SessionRef> {
-  args?: string;
-  channel: string;
-  accountId?: string;
-  senderId?: string;
-  gatewayClientScopes?: string[];
-  config: unknown;
-}
-
-/** The part of the host's plugin API that only the console uses. */
-export interface ConsoleApi {
-  registerCommand(command: {
-    name: string;
-    description: string;
-    acceptsArgs: true;
-    requireAuth: true;
-    handler(context: CommandContext): Promise<{ text: string }>;
-  }): void;
-  registerHttpRoute(route: {
-    path: string;
-    auth: "gateway";
-    match: "prefix";
-    handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
-  }): void;
-  session: { controls: { registerControlUiDescriptor(tab: object): void } };
-}
-
-interface Parts {
+/** The running plugin. */
+export interface Parts {
   engine: Engine;
-  host: Host;
+  host: OpenClaw;
   sidecar: Caller;
 }
 
@@ -55,8 +29,8 @@ export function registerConsole(api: Api, parts: () => Promise<Parts>): void {
     async handler(context) {
       const { sessionId, sessionKey, agentId, args = "" } = context;
       if (!sessionId) return { text: "This chat has no session yet. Send a message first." };
-      const { engine } = await parts();
-      const answer = engine.conversation({ sessionId, sessionKey, agentId }).command(args, await isOwner(context));
+      const { engine, host } = await parts();
+      const answer = engine.conversation({ sessionId, sessionKey, agentId }).command(args, host.isOwner(context));
       return { text: await answer.catch((error) => `Compressor cannot answer: ${error}. ${REMEDY}`) };
     },
   });
@@ -83,24 +57,6 @@ export function registerConsole(api: Api, parts: () => Promise<Parts>): void {
   });
 }
 
-/**
- * Asks the host's own check. It tells a command the result only if that command is closed to everyone else.
- * Without the check, nobody is the owner.
- */
-async function isOwner({
-  channel,
-  accountId,
-  senderId,
-  gatewayClientScopes,
-  config,
-}: CommandContext): Promise<boolean> {
-  const ctx = { Provider: channel, AccountId: accountId, SenderId: senderId, GatewayClientScopes: gatewayClientScopes };
-  return (
-    (await loadSdk()).resolveCommandAuthorization?.({ ctx, cfg: config, commandAuthorized: true }).senderIsOwner ===
-    true
-  );
-}
-
 interface Answer {
   status: number;
   headers: Record<string, string>;
@@ -109,10 +65,8 @@ interface Answer {
 
 async function answer(rootDir: string, { host, sidecar }: Parts, method = "", url: string): Promise<Answer> {
   if (method !== "GET" && method !== "HEAD") return plain(405, "The dashboard is read-only.", { Allow: "GET, HEAD" });
-  // Not the usual deadline, whose expiry ends the sidecar: a slow page must cost no turn.
-  const signal = AbortSignal.timeout(PAGE_WAIT_MS);
   const request = { url, host: { now: host.now(), timeZone: host.timeZone() } };
-  const { status, headers, body } = await sidecar.call((service) => service.get(request, { signal }));
+  const { status, headers, body } = await sidecar.call("get", request, PAGE_WAIT_MS);
   if (!headers["Content-Type"]?.startsWith("text/html")) return { status, headers, body };
   // The sandboxed frame may get the Gateway's cookie only for pages, so a script that it had to fetch would be refused.
   const script = await readFile(join(rootDir, "dist", "page.js"), "utf8");

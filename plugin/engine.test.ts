@@ -1,18 +1,25 @@
 // The engine and its sync, between a played host and a played sidecar.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { mkdtempSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
 import { setImmediate as breathe } from "node:timers/promises";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Assembled, AssembleParams } from "./conversation.ts";
+import type { Assembled, AssembleParams } from "./calls.ts";
 import { Engine } from "./engine.ts";
-import type { Host, PageRequest } from "./host.ts";
+import { type Host, HostChanged, type PageRequest } from "./host.ts";
 import { type Message, textOf } from "./message.ts";
-import type { Service } from "./sidecar.ts";
+import type { Caller } from "./sidecar.ts";
 import type { Session } from "./sync.ts";
 import type { Feed } from "./transcript.ts";
 
 const REF = { sessionId: "s", sessionKey: "agent:main:main" };
+const REVIEW = { sessionId: "r", sessionKey: "agent:main:internal-session-effects:skill-workshop-review_1" };
 const PAGE = 2;
+
+const root = mkdtempSync(join(tmpdir(), "engine-"));
+after(() => rmSync(root, { recursive: true }));
 
 class Stage {
   readonly history: Message[] = [];
@@ -24,6 +31,7 @@ class Stage {
   /** Run before each read of the transcript, and each call on a session that is not a scratch. */
   onRead = async (): Promise<void> => {};
   onCall = async (): Promise<void> => {};
+  readonly stateDir = mkdtempSync(join(root, "state-"));
   readonly engine: Engine;
 
   constructor(messages: number) {
@@ -43,20 +51,16 @@ class Stage {
       timeZone: () => "UTC",
       warn: () => {},
     } as unknown as Host;
-    const method =
-      (name: string) =>
-      async ({ session, feed }: { session: Session; feed?: Feed }) => {
-        this.calls.push(session.ephemeral ? `scratch ${name}` : name);
-        if (!session.ephemeral) await this.#take(feed);
-        const checkpoint = session.ephemeral ? "scratch" : "checkpoint";
-        return { cursor: this.cursor, checkpoint, tail: 0, thinking: 0, blocks: [], tokens: 1, steered: true };
-      };
-    const service = Object.fromEntries(
-      ["ingest", "assemble", "commitTurn", "delete", "command"].map((name) => [name, method(name)]),
-    );
+    const call = async (method: string, { session, feed }: { session: Session; feed?: Feed }) => {
+      this.calls.push(session.ephemeral ? `scratch ${method}` : method);
+      if (!session.ephemeral) await this.#take(feed);
+      const checkpoint = session.ephemeral ? "scratch" : "checkpoint";
+      return { cursor: this.cursor, checkpoint, tail: 0, thinking: 0, blocks: [], tokens: 1, steered: true };
+    };
     this.engine = new Engine({
       host,
-      sidecar: { call: (send) => send(service as unknown as Service, {}), close: async () => {} },
+      stateDir: this.stateDir,
+      sidecar: { call, close: async () => {} } as Caller,
       reporter: {
         turnBegan: (_, runtime) => void this.reports.push(runtime),
         assembled: () => void this.reports.push("assembled"),
@@ -75,6 +79,13 @@ class Stage {
   open(more: Partial<AssembleParams> = {}): Promise<Assembled> {
     const runtimeSettings = { limits: { maxOutputTokens: 0 } };
     return this.engine.instance().assemble({ ...REF, messages: this.history, prompt: "", runtimeSettings, ...more });
+  }
+
+  /** Leaves the file of `forget`, as if written some time ago. */
+  forget(until: number | string, secondsAgo = 0): void {
+    const path = join(this.stateDir, "forgotten");
+    writeFileSync(path, `${until}\n`);
+    utimesSync(path, new Date(), Date.now() / 1000 - secondsAgo);
   }
 
   async #take(feed?: Feed): Promise<void> {
@@ -169,15 +180,66 @@ test("a loop call that carries the turn itself gets it back", async () => {
   assert.deepEqual((await stage.engine.instance().assemble({ ...REF, messages })).messages, messages);
 });
 
-test("Codex gets its history untouched and only once, and doctor learns the runtime", async () => {
+test("doctor learns of a turn on a CLI backend", async () => {
   const stage = new Stage(3);
-  const answer = await stage.open({ runtimeSettings: { executionHost: { id: "codex-app-server" } } });
-  assert.deepEqual(answer.messages, stage.history);
-  assert.equal(answer.contextProjection?.mode, "thread_bootstrap");
   await stage.engine.instance().bootstrap({ ...REF, runtimeSettings: { executionHost: { id: "cli:claude-cli" } } });
-  assert.deepEqual(stage.reports, ["codex", "cli:claude-cli"]);
-  assert.deepEqual(stage.calls, []);
+  assert.deepEqual(stage.reports, ["cli:claude-cli"]);
 });
+
+test("on a host that has lost its transcript feed, a scratch session answers", async () => {
+  const stage = new Stage(3);
+  stage.onRead = fail(new HostChanged("gone"));
+  assert.equal(head(await stage.open()), "scratch");
+});
+
+for (const [name, until, secondsAgo, sent] of [
+  ["a plan from before a forget is dropped, with the messages up to then", 1, 0, ["m2", "m3"]],
+  ["a plan from after a forget still holds", 1, 60, ["checkpoint", "m0", "m1", "m2", "m3"]],
+  ["a time of forgetting that cannot be read hides all before it was written", "torn", 0, []],
+] as const) {
+  test(`without the sidecar, ${name}`, async () => {
+    const stage = new Stage(4);
+    await stage.open();
+    stage.forget(until, secondsAgo);
+    stage.onCall = fail(new Error("down"));
+    assert.deepEqual((await stage.open()).messages.map(textOf), sent);
+  });
+}
+
+test("without the sidecar, only a summary from after a forget is sent", async () => {
+  const stage = new Stage(4);
+  stage.forget(2);
+  stage.onCall = fail(new Error("down"));
+  for (const [timestamp, sent] of [
+    [2, ["m3"]],
+    [9, ["summary", "m3"]],
+  ] as const) {
+    const messages = [{ role: "compactionSummary", summary: "summary", timestamp }, ...stage.history];
+    assert.deepEqual((await stage.open({ messages })).messages.map(textOf), sent);
+  }
+});
+
+for (const before of [0, 2]) {
+  test(`an internal run gets the plan that its parent had after ${before} messages, and is counted`, async () => {
+    const stage = new Stage(before);
+    await stage.open();
+    stage.add(1);
+    stage.history.push({ role: "assistant", content: "done", timestamp: 9 });
+    await stage.engine.instance().commitTurn({ ...REF, advancementKey: "k" });
+    stage.calls.length = 0;
+
+    const run = stage.engine.instance();
+    const { messages } = await run.assemble({ ...REVIEW, messages: stage.history });
+    await run.dispose();
+    assert.deepEqual(messages.map(textOf), ["checkpoint", ...stage.history.map(textOf)]);
+    assert.deepEqual(stage.calls, ["countRun"]);
+
+    const stranger = stage.history.map((message) => ({ ...message, content: "from another session" }));
+    assert.equal(head(await stage.open({ ...REVIEW, messages: stranger })), "from another session");
+    stage.forget(9);
+    assert.deepEqual((await stage.open(REVIEW)).messages, []);
+  });
+}
 
 test("a session that has a plan waits for a restarted sidecar, and makes no scratch", async (t) => {
   t.mock.timers.enable({ apis: ["setInterval"] });

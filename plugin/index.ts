@@ -1,24 +1,24 @@
-/** The plugin's entry: it registers the engine, the recall tool, the middleware and the command with OpenClaw. */
+/**
+ * The plugin's entry, which registers everything with OpenClaw.
+ *
+ * The plugin translates and supervises, and the sidecar decides. engine.ts takes the host's calls and hands each to
+ * the file of its name. Only openclaw/ knows the host's SDK, and only sidecar.ts the sidecar's process.
+ */
 
-import { RECALL_TOOL } from "./budget.ts";
+import { ID, RECALL_TOOL, type SessionRef } from "./calls.ts";
 import { run } from "./cli.ts";
-import { registerConsole } from "./console.ts";
-import { type ContextEngine, Engine, ID } from "./engine.ts";
-import type { Host, SessionRef } from "./host.ts";
-import { identityOf, launchOf, VERSION } from "./launch.ts";
-import { modelOf, Scribe } from "./notes.ts";
-import { type Api, hostOf, loadSdk, type Tool } from "./openclaw.ts";
+import { type Parts, registerConsole } from "./console.ts";
+import { Engine } from "./engine.ts";
+import { launchOf } from "./launch.ts";
+import { allowsPromptHook, OpenClaw } from "./openclaw/adapter.ts";
+import type { Api, Tool } from "./openclaw/api.ts";
 import { Reporter } from "./report.ts";
+import { modelOf, Scribe } from "./scribe.ts";
 import { Sidecar } from "./sidecar.ts";
+import { THREAD_STREAMS } from "./threads.ts";
+import { VERSION } from "./version.ts";
 
 const DESCRIPTION = "Check and inspect the compressor context engine";
-
-interface Parts {
-  engine: Engine;
-  host: Host;
-  reporter: Reporter;
-  sidecar: Sidecar;
-}
 
 /** The reasons for a session's end after which its conversation is cleared. */
 const RESETS = ["new", "reset", "idle", "daily"];
@@ -43,33 +43,32 @@ export default function register(api: Api): void {
   if (api.registrationMode === "cli-metadata") return;
 
   const { parts, stop } = share(api);
-  api.registerContextEngine(ID, async (): Promise<ContextEngine> => (await parts()).engine.instance());
+  api.registerContextEngine(ID, async () => (await parts()).engine.instance());
   api.registerTool((session) => recallTool(parts, session), { name: RECALL_TOOL });
-  api.registerService({ id: ID, start: () => void parts(), stop });
+  api.registerService({ id: ID, start: () => void parts().then(({ engine }) => engine.pruner.start()), stop });
   registerConsole(api, parts);
   api.registerAgentToolResultMiddleware(
     async (event, { sessionId }) => {
-      const content = await (await parts()).engine
-        .active(sessionId)
-        ?.shrink(event)
-        .catch(() => undefined);
+      const content = await (await parts()).engine.shrink(sessionId, event);
       return content && { result: { ...event.result, content } };
     },
     { runtimes: ["openclaw"] },
   );
   api.on("session_end", async (event) => {
     if (event.reason === "deleted") await (await parts()).engine.delete(event);
-    else if (RESETS.includes(event.reason ?? "")) await (await parts()).engine.conversation(event).note();
+    else if (RESETS.includes(event.reason ?? "")) await (await parts()).engine.conversation(event).writeDailyNotes();
   });
-  // The engine reports its own turns. These are the ones that passed it by.
   api.agent.events.registerAgentEventSubscription({
     id: ID,
-    streams: ["lifecycle"],
-    async handle({ data, ts, sessionId, sessionKey }) {
-      if (data.phase !== "start" || !sessionId) return;
-      const { engine } = await parts();
-      if (!engine.active(sessionId)) engine.began({ sessionId, sessionKey }, "", ts);
-    },
+    streams: THREAD_STREAMS,
+    handle: async (event) => (await parts()).engine.observe(event),
+  });
+  if (!allowsPromptHook(api.config)) return;
+  api.on("before_prompt_build", async (prompt, { sessionId, sessionKey, agentId, runId = "" }) => {
+    const { engine, host } = await parts();
+    if (!sessionId || !host.holdsSlot()) return undefined;
+    const prependContext = await engine.remind({ sessionId, sessionKey, agentId }, runId, prompt);
+    return prependContext ? { prependContext } : undefined;
   });
 }
 
@@ -98,15 +97,13 @@ function share(api: Api): { parts(): Promise<Parts>; stop(): Promise<void> } {
 }
 
 async function build(api: Api): Promise<Parts> {
-  const sdk = await loadSdk();
-  const host = hostOf(api, sdk);
-  const { binary, stateDir, env } = launchOf(api);
+  const host = await OpenClaw.load(api);
+  const { binary, stateDir, hostDir, env } = launchOf(api);
   binary().catch(() => {}); // Unpacks ahead of the first turn, which tries again and reports a failure.
-  const identity = identityOf(api, sdk);
-  const reporter = new Reporter(stateDir, () => identity, host.warn);
-  const sidecar = new Sidecar(binary, env, host.warn);
-  const scribe = api.pluginConfig?.notes ? new Scribe(host, sidecar, modelOf(api, sdk)) : undefined;
-  return { engine: new Engine({ host, reporter, sidecar, scribe }), host, reporter, sidecar };
+  const reporter = new Reporter({ stateDir, hostDir }, () => host.identity(), host.warn);
+  const sidecar = new Sidecar(binary, env, host.warn, (address) => reporter.sidecarAt(address));
+  const scribe = api.pluginConfig?.notes ? new Scribe(host, sidecar, modelOf(host)) : undefined;
+  return { engine: new Engine({ host, reporter, sidecar, stateDir, scribe }), host, sidecar };
 }
 
 function recallTool(parts: () => Promise<Parts>, { sessionId, sessionKey, agentId }: Partial<SessionRef>): Tool {

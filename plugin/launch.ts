@@ -2,16 +2,12 @@
 
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import manifest from "../package.json" with { type: "json" };
 import { findBinary } from "./binary.ts";
-import { type Api, missing, type Sdk } from "./openclaw.ts";
-import type { Identity } from "./report.ts";
+import type { Api } from "./openclaw/api.ts";
+import type { Folders } from "./report.ts";
 
-export const VERSION: string = manifest.version;
-
-export interface Launch {
+export interface Launch extends Folders {
   binary(): Promise<string>;
-  stateDir: string;
   /** Holds none of the Gateway's secrets. */
   env: NodeJS.ProcessEnv;
 }
@@ -24,6 +20,7 @@ export function launchOf(api: Api): Launch {
     // The module itself runs from a temporary copy.
     binary: () => findBinary(api.rootDir, stateDir),
     stateDir,
+    hostDir,
     env: {
       HOME: homedir(),
       TMPDIR: process.env.TMPDIR,
@@ -35,8 +32,4 @@ export function launchOf(api: Api): Launch {
       COMPRESSOR_SETTINGS: JSON.stringify(api.pluginConfig ?? {}),
     },
   };
-}
-
-export function identityOf(api: Api, sdk: Sdk): Identity {
-  return { hostVersion: api.runtime.version, pluginVersion: VERSION, missing: missing(sdk) };
 }

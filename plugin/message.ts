@@ -1,5 +1,7 @@
 /** The host's messages, as far as the plugin looks into them. */
 
+import { hash } from "node:crypto";
+
 export interface Part {
   type: string;
   text?: string;
@@ -32,6 +34,11 @@ export function textOf({ content, summary }: Pick<Message, "content" | "summary"
   return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
 }
 
+/** Tells an answer of the model from those in other sessions. The host's edits to its view leave this as it is. */
+export function fingerprint(answer: Message): string {
+  return hash("sha256", `${answer.timestamp} ${answer.responseId} ${textOf(answer).trim()}`);
+}
+
 /** Makes a user-side message. It has no timestamp, which the host would print into it. */
 export function say(text: string): Message {
   return { role: "user", content: [{ type: "text", text }] };
@@ -51,6 +58,10 @@ export function estimate(message: Message): number {
     tokens += part.type === "image" ? IMAGE_TOKENS : estimateText(part.text ?? JSON.stringify(part));
   }
   return tokens;
+}
+
+export function estimateAll(messages: readonly Message[]): number {
+  return messages.reduce((sum, message) => sum + estimate(message), 0);
 }
 
 /**

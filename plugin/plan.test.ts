@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { estimate, type Message, say } from "./message.ts";
+import { estimateAll, type Message, say } from "./message.ts";
 import { anchor, apply, fit, type Plan } from "./plan.ts";
 
 const call = { type: "toolCall", id: "a", name: "read", thoughtSignature: "signed" };
@@ -12,6 +12,7 @@ const messages: Message[] = [
   { role: "assistant", content: [{ type: "text", text: "done" }], timestamp: 5 },
 ];
 const plan: Plan = { checkpoint: "notes", tail: 1, thinking: 3, blocks: [{ before: 5, text: "ranked" }], tokens: 0 };
+plan.tokens = estimateAll(apply(plan, messages));
 
 test("a plan keeps its tail and drops thinking and blank text", () => {
   const tail = [messages[1], { ...messages[2], content: [call] }, messages[3], messages[4]];
@@ -31,7 +32,7 @@ test("failing open brings nothing back from before a reset", () => {
 test("failing open fits every budget and keeps pairs whole", () => {
   for (let budget = 0; budget < 300; budget++) {
     const out = apply(fit(messages, budget, anchor(plan, messages)), messages);
-    assert.ok(out.reduce((sum, message) => sum + estimate(message), 0) <= budget, `over ${budget}`);
+    assert.ok(estimateAll(out) <= budget, `over ${budget}`);
     const has = (timestamp: number): boolean => out.some((message) => message.timestamp === timestamp);
     assert.equal(has(3), has(4), `pair parted at ${budget}`);
   }

@@ -1,6 +1,6 @@
 /** Turns a plan into messages, and makes a rough plan where the sidecar gives none. */
 
-import { estimate, inFeed, type Message, type Part, say, textOf } from "./message.ts";
+import { estimate, estimateAll, inFeed, type Message, type Part, say, textOf } from "./message.ts";
 
 /** The checkpoint, then the messages from `tail` on, with the blocks put in. */
 export interface Plan {
@@ -14,9 +14,11 @@ export interface Plan {
 
 /** A plan whose positions count from a marked message, so that it outlasts a change at the list's head. */
 export interface Anchored {
-  role: string;
-  timestamp: number | undefined;
+  /** Absent if there were no messages. */
+  mark?: { role: string; timestamp: number | undefined };
   plan: Plan;
+  /** The position after the last message that the plan counted. */
+  end: number;
 }
 
 export function apply(plan: Plan, messages: readonly Message[]): Message[] {
@@ -56,16 +58,19 @@ export function shift(plan: Plan, offset: number): Plan {
   };
 }
 
-export function anchor(plan: Plan, messages: readonly Message[]): Anchored | undefined {
+export function anchor(plan: Plan, messages: readonly Message[]): Anchored {
   const at = firstOfInstant(messages, Math.min(plan.tail, messages.length - 1));
   const message = messages[at];
-  return message && { role: message.role, timestamp: message.timestamp, plan: shift(plan, -at) };
+  if (!message) return { plan, end: 0 };
+  const mark = { role: message.role, timestamp: message.timestamp };
+  return { mark, plan: shift(plan, -at), end: messages.length - at };
 }
 
 /** Finds the marked message, or gives -1. */
 export function locate(last: Anchored | undefined, messages: readonly Message[]): number {
-  if (!last) return -1;
-  const at = messages.findLastIndex(({ role, timestamp }) => timestamp === last.timestamp && role === last.role);
+  const mark = last?.mark;
+  if (!mark) return -1;
+  const at = messages.findLastIndex(({ role, timestamp }) => timestamp === mark.timestamp && role === mark.role);
   return firstOfInstant(messages, at);
 }
 
@@ -98,10 +103,14 @@ export function newest(messages: readonly Message[], budget: number, from = 0): 
 export function fit(messages: readonly Message[], budget: number, last?: Anchored): Plan {
   const at = locate(last, messages);
   const base = last && at >= 0 ? shift(last.plan, at) : { checkpoint: "", tail: 0, thinking: 0, blocks: [], tokens: 0 };
-  const added = [base.checkpoint, ...base.blocks.map(({ text }) => text)].filter(Boolean).map(say);
-  const fixed = added.reduce((sum, message) => sum + estimate(message), 0);
-  const whole = newest(messages, budget - fixed, base.tail);
-  if (whole.tail === base.tail && fixed <= budget) return { ...base, tokens: fixed + whole.tokens };
+  if (last && at >= 0) {
+    // The sidecar's count is exact, and so leaves more room than an estimate would.
+    const tokens = base.tokens + estimateAll(messages.slice(at + last.end));
+    if (tokens <= budget) return { ...base, tokens };
+  }
+
+  const whole = base.checkpoint ? undefined : newest(messages, budget);
+  if (whole?.tail === 0) return { ...base, blocks: [], tokens: whole.tokens };
 
   const summary = messages[0]?.role === "compactionSummary" ? messages[0] : undefined;
   const notes = base.checkpoint || textOf(summary ?? {});

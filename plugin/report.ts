@@ -1,68 +1,110 @@
 /** Keeps gateway.json, from which doctor learns what happened in the Gateway. */
 
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
+import { isAbsent, replaceFile } from "./files.ts";
 import { FallbackSchema, type Report, ReportSchema } from "./gen/compressor/v1/report_pb.ts";
-import { Queue } from "./sync.ts";
+import { Queue } from "./wait.ts";
 
 const WRITE_DELAY_MS = 250;
+const RETRY_MS = 5000;
 const FALLBACKS_KEPT = 20;
 const CAUSE_CHARS = 300;
 
-/** What a process knows of itself. */
-export type Identity = Pick<Report, "hostVersion" | "pluginVersion" | "missing">;
+/** What a process knows of itself and its host. */
+export type Identity = Pick<
+  Report,
+  "hostVersion" | "pluginVersion" | "missing" | "changed" | "timeZone" | "promptHook" | "recallHidden"
+>;
+
+export interface Folders {
+  stateDir: string;
+  /** OpenClaw's own state folder. A file there names the last stateDir that was used, so that its loss shows. */
+  hostDir: string;
+}
 
 export class Reporter {
+  readonly #stateDir: string;
   readonly #path: string;
+  readonly #witness: string;
   readonly #identity: () => Identity;
   readonly #warn: (message: string) => void;
   readonly #writes = new Queue();
-  #changes: ((report: Report) => void)[] = [];
+  /** What has happened since the last write that worked. */
+  #news: Partial<Report> = {};
+  #timer?: NodeJS.Timeout;
+  #failing = false;
 
-  constructor(stateDir: string, identity: () => Identity, warn: (message: string) => void) {
+  constructor({ stateDir, hostDir }: Folders, identity: () => Identity, warn: (message: string) => void) {
+    this.#stateDir = stateDir;
     this.#path = join(stateDir, "gateway.json");
+    this.#witness = join(hostDir, "compressor-state-dir");
     this.#identity = identity;
     this.#warn = warn;
   }
 
   /** Notes a turn's start. A runtime that is not named is taken to be the last one. */
   turnBegan(lastTurn: number, lastRuntime: string): void {
-    this.#note((report) => Object.assign(report, { lastTurn, lastRuntime: lastRuntime || report.lastRuntime }));
+    this.#note(lastRuntime ? { lastTurn, lastRuntime } : { lastTurn });
   }
 
   assembled(lastAssemble: number): void {
-    this.#note((report) => Object.assign(report, { lastAssemble }));
+    this.#note({ lastAssemble });
   }
 
   fellBack(time: number, cause: string): void {
-    const fallback = create(FallbackSchema, { time, cause: cause.slice(0, CAUSE_CHARS) });
-    this.#note((report) => {
-      report.fallbackCount++;
-      report.fallbacks = [...report.fallbacks, fallback].slice(-FALLBACKS_KEPT);
+    this.#note({ fallbackCount: 1, fallbacks: [create(FallbackSchema, { time, cause: cause.slice(0, CAUSE_CHARS) })] });
+  }
+
+  /** Notes where the sidecar listens, or with "" that none runs. */
+  sidecarAt(sidecarAddress: string): void {
+    this.#note({ sidecarAddress });
+  }
+
+  /** Writes what is pending. It never fails: on a full disk it keeps the news, and tries again until there is room. */
+  flush(): Promise<void> {
+    return this.#writes.run(async () => {
+      const news = this.#news;
+      clearTimeout(this.#timer);
+      this.#timer = undefined;
+      this.#news = {};
+      if (Object.keys(news).length === 0) return;
+      try {
+        await this.#write(news);
+        this.#failing = false;
+      } catch (error) {
+        if (!this.#failing) this.#warn(`cannot write ${this.#path}: ${error}`);
+        this.#failing = true;
+        this.#news = merge(news, this.#news);
+        this.#timer ??= setTimeout(() => this.flush(), RETRY_MS).unref();
+      }
     });
   }
 
-  /** Writes what is pending. It never fails. */
-  flush(): Promise<void> {
-    return this.#writes.run(() => this.#write()).catch((error) => this.#warn(`cannot write ${this.#path}: ${error}`));
+  #note(news: Partial<Report>): void {
+    this.#news = merge(this.#news, news);
+    this.#timer ??= setTimeout(() => this.flush(), WRITE_DELAY_MS).unref();
   }
 
-  #note(change: (report: Report) => void): void {
-    if (this.#changes.push(change) === 1) setTimeout(() => this.flush(), WRITE_DELAY_MS).unref();
-  }
-
-  async #write(): Promise<void> {
-    const changes = this.#changes.splice(0);
-    if (changes.length === 0) return;
-    const report = await readFile(this.#path, "utf8")
+  async #write(news: Partial<Report>): Promise<void> {
+    const usedBefore = (await readFile(this.#witness, "utf8").catch(() => "")) === this.#stateDir;
+    const old = await readFile(this.#path, "utf8")
       .then((json) => fromJsonString(ReportSchema, json, { ignoreUnknownFields: true }))
-      .catch(() => create(ReportSchema));
-    Object.assign(report, this.#identity());
-    for (const change of changes) change(report);
-    const draft = `${this.#path}.${process.pid}`;
-    await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 });
-    await writeFile(draft, toJsonString(ReportSchema, report), { mode: 0o600 });
-    await rename(draft, this.#path);
+      .catch((error) => ({ stateLost: usedBefore && isAbsent(error) ? Date.now() : 0 }));
+    const report = Object.assign(create(ReportSchema), merge(old, news), this.#identity());
+    await replaceFile(this.#path, toJsonString(ReportSchema, report));
+    // Without the witness a loss goes unnoticed, which is no reason to write the report twice.
+    if (!usedBefore) await replaceFile(this.#witness, this.#stateDir).catch(() => {});
   }
+}
+
+/** Fallbacks add up. Of everything else, the newer value holds. */
+function merge(older: Partial<Report>, newer: Partial<Report>): Partial<Report> {
+  return {
+    ...older,
+    ...newer,
+    fallbackCount: (older.fallbackCount ?? 0) + (newer.fallbackCount ?? 0),
+    fallbacks: [...(older.fallbacks ?? []), ...(newer.fallbacks ?? [])].slice(-FALLBACKS_KEPT),
+  };
 }

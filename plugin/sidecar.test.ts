@@ -8,10 +8,10 @@ import { Sidecar } from "./sidecar.ts";
 
 const BINARY = join(import.meta.dirname, "../bin/compressor");
 
-function open(t: TestContext, binary = BINARY, settings = "{}"): { sidecar: Sidecar; lost: Promise<string> } {
+function open(t: TestContext, binary = BINARY, settings = "{}", TMPDIR = ""): { sidecar: Sidecar; lost: Promise<string> } {
   const dir = mkdtempSync(join(tmpdir(), "sidecar-"));
   const { promise: lost, resolve } = Promise.withResolvers<string>();
-  const env = { OPENCLAW_STATE_DIR: dir, COMPRESSOR_SETTINGS: settings };
+  const env = { OPENCLAW_STATE_DIR: dir, COMPRESSOR_SETTINGS: settings, TMPDIR };
   const sidecar = new Sidecar(binary, env, (line) => line.startsWith("lost") && resolve(line));
   const alive = setInterval(() => {}, 1000); // The sidecar never keeps its Gateway running.
   t.after(async () => {
@@ -24,7 +24,7 @@ function open(t: TestContext, binary = BINARY, settings = "{}"): { sidecar: Side
 
 function ask(sidecar: Sidecar, deadlineMs?: number): Promise<unknown> {
   const session = { agentId: "main", id: "s", ephemeral: true };
-  return sidecar.call((service, options) => service.ingest({ session }, options), deadlineMs);
+  return sidecar.call("ingest", { session }, deadlineMs);
 }
 
 /** The sidecars among this process's own children. */
@@ -51,12 +51,28 @@ test("a sidecar that dies is replaced at once", async (t) => {
   await ask(sidecar);
 });
 
-test("a sidecar that misses a deadline is replaced", async (t) => {
+test("a sidecar that is frozen is replaced", async (t) => {
   const { sidecar } = open(t);
   await ask(sidecar);
   process.kill(children()[0] ?? assert.fail("no sidecar"), "SIGSTOP");
   await assert.rejects(ask(sidecar, 50), /deadline/);
   await ask(sidecar);
+});
+
+test("a sidecar that is only slow is kept", async (t) => {
+  const { sidecar } = open(t);
+  await ask(sidecar);
+  const [pid = assert.fail("no sidecar")] = children();
+  process.kill(pid, "SIGSTOP");
+  setTimeout(() => process.kill(pid, "SIGCONT"), 300);
+  await assert.rejects(ask(sidecar, 50), /deadline/);
+  await ask(sidecar);
+  assert.deepEqual(children(), [pid]);
+});
+
+test("a sidecar starts though TMPDIR is missing", async (t) => {
+  const { sidecar } = open(t, BINARY, "{}", "/no/such/folder");
+  await assert.doesNotReject(ask(sidecar));
 });
 
 test("a sidecar that cannot start says why", async (t) => {

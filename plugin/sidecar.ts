@@ -1,4 +1,4 @@
-/** Starts the sidecar on first use, and replaces it when it dies or hangs. */
+/** Starts the sidecar on first use, and replaces it when it dies or freezes. */
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
@@ -6,23 +6,30 @@ import { rm, rmdir } from "node:fs/promises";
 import { connect, type Socket } from "node:net";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
-import { type CallOptions, type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
+import { type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { CompressorService } from "./gen/compressor/v1/compressor_pb.ts";
 import { ConsoleService } from "./gen/compressor/v1/console_pb.ts";
 import { NotesService } from "./gen/compressor/v1/notes_pb.ts";
+import { LONG_WAIT_MS, within } from "./wait.ts";
 
 const DEADLINE_MS = 8000;
+/** A sidecar that still answers pings is stuck all the same if this many calls in a row miss their deadlines. */
+const MAX_MISSED = 5;
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 30_000;
 /** Only names the HTTP/2 authority: the connection goes to the socket. */
 const BASE_URL = "http://localhost";
 
-export type Service = Client<typeof CompressorService> & Client<typeof ConsoleService> & Client<typeof NotesService>;
+type Service = Client<typeof CompressorService> & Client<typeof ConsoleService> & Client<typeof NotesService>;
+
+type Method = keyof Service;
+type Request<M extends Method> = Parameters<Service[M]>[0];
+type Response<M extends Method> = Awaited<ReturnType<Service[M]>>;
 
 /** The way to the sidecar. */
 export interface Caller {
-  call<T>(send: (service: Service, options: CallOptions) => Promise<T>, deadlineMs?: number): Promise<T>;
+  call<M extends Method>(method: M, request: Request<M>, deadlineMs?: number): Promise<Response<M>>;
   /** Lets the sidecar finish its calls and waits for its end. A later call starts another. */
   close(): Promise<void>;
 }
@@ -31,26 +38,35 @@ interface Running {
   child: ChildProcess;
   service: Promise<Service>;
   ended: Promise<void>;
+  /** The calls that have missed their deadlines since the last answer. */
+  missed: number;
 }
 
 export class Sidecar implements Caller {
   readonly #binary: () => Promise<string>;
   readonly #env: NodeJS.ProcessEnv;
   readonly #log: (line: string) => void;
+  readonly #announce: (address: string) => void;
   #running?: Running;
   /** Sidecars lost since the last answer. The first is replaced at once. */
   #failures = 0;
   #notBefore = 0;
   #cause = "";
 
-  /** `binary` is a path, or finds one before each start. */
-  constructor(binary: string | (() => Promise<string>), env: NodeJS.ProcessEnv, log: (line: string) => void) {
+  /** `binary` is a path, or finds one before each start. `announce` hears where a sidecar listens, and "" at its end. */
+  constructor(
+    binary: string | (() => Promise<string>),
+    env: NodeJS.ProcessEnv,
+    log: (line: string) => void,
+    announce: (address: string) => void = () => {},
+  ) {
     this.#binary = typeof binary === "string" ? async () => binary : binary;
     this.#env = env;
     this.#log = log;
+    this.#announce = announce;
   }
 
-  async call<T>(send: (service: Service, options: CallOptions) => Promise<T>, deadlineMs = DEADLINE_MS): Promise<T> {
+  async call<M extends Method>(method: M, request: Request<M>, deadlineMs = DEADLINE_MS): Promise<Response<M>> {
     if (!this.#running) {
       const binary = await this.#binary();
       this.#running ??= this.#start(binary);
@@ -58,12 +74,17 @@ export class Sidecar implements Caller {
     const running = this.#running;
     const service = await running.service;
     try {
-      const answer = await send(service, { timeoutMs: deadlineMs });
+      const answer = await Reflect.apply(service[method], service, [request, { timeoutMs: deadlineMs }]);
+      running.missed = 0;
       this.#failures = 0;
       return answer;
     } catch (error) {
       const { code, message } = ConnectError.from(error);
-      if (code === Code.DeadlineExceeded || code === Code.Unavailable) this.#lose(running.child, message);
+      if (code === Code.Unavailable) this.#lose(running.child, message);
+      // One slow call is no reason to take the sidecar from every other session.
+      if (code === Code.DeadlineExceeded && (++running.missed >= MAX_MISSED || !(await answersPing(service)))) {
+        this.#lose(running.child, `it is frozen: ${message}`);
+      }
       throw error;
     }
   }
@@ -72,6 +93,7 @@ export class Sidecar implements Caller {
     const running = this.#running;
     if (!running) return;
     this.#running = undefined;
+    this.#announce("");
     running.child.stdin?.end();
     const timer = setTimeout(() => running.child.kill("SIGKILL"), DEADLINE_MS);
     await running.ended;
@@ -118,6 +140,7 @@ export class Sidecar implements Caller {
           await rm(socket, { force: true });
           await rmdir(dirname(socket));
         };
+        this.#announce(socket ? `unix:${socket}` : `127.0.0.1:${port}`);
         resolve(dial(sessionManager, token));
       });
     }).finally(() => clearTimeout(timer));
@@ -126,12 +149,13 @@ export class Sidecar implements Caller {
       this.#lose(child, cause);
       await release().catch(() => {});
     });
-    return { child, service, ended };
+    return { child, service, ended, missed: 0 };
   }
 
   #lose(child: ChildProcess, cause: string): void {
     if (this.#running?.child !== child) return;
     this.#running = undefined;
+    this.#announce("");
     child.kill("SIGKILL");
     const backoff = this.#failures && Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 1), MAX_BACKOFF_MS);
     this.#failures++;
@@ -139,6 +163,10 @@ export class Sidecar implements Caller {
     this.#cause = cause;
     this.#log(`lost the sidecar: ${cause}`);
   }
+}
+
+async function answersPing(service: Service): Promise<boolean> {
+  return (await within(LONG_WAIT_MS, service.ping({})).catch(() => undefined)) !== undefined;
 }
 
 function dial(sessionManager: Http2SessionManager, token: string): Service {

@@ -2,12 +2,16 @@
 
 import { setImmediate as breathe } from "node:timers/promises";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Host, SessionRef } from "./host.ts";
+import type { SessionRef } from "./calls.ts";
+import type { Host } from "./host.ts";
 import type { Caller } from "./sidecar.ts";
 import { type Feed, feeds, Unreadable } from "./transcript.ts";
+import { Queue } from "./wait.ts";
 
 /** An Ingest may have to open a long session first, and no turn waits for it. */
 const INGEST_DEADLINE_MS = 60_000;
+/** A Delete may have to wait for a lock, and then scrubs files. */
+const DELETE_DEADLINE_MS = 600_000;
 
 /** A session as the sidecar names it. */
 export interface Session {
@@ -17,18 +21,9 @@ export interface Session {
   ephemeral: boolean;
 }
 
-/** Runs jobs one at a time, in order. */
-export class Queue {
-  #last: Promise<unknown> = Promise.resolve();
-
-  run<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(job);
-    this.#last = result.catch(() => {});
-    return result;
-  }
-}
-
 export class Sync {
+  /** The fingerprint of the model's newest answer in the transcript, as far as it has been read. */
+  newestAnswer?: string;
   readonly #host: Host;
   readonly #sidecar: Caller;
   readonly #session: Session;
@@ -79,11 +74,9 @@ export class Sync {
 
   /** Removes the session from the sidecar, after any page that is on its way. */
   delete(): Promise<void> {
-    const send = (): Promise<unknown> =>
-      this.#sidecar.call((service, options) => service.delete({ session: this.#session }, options));
     return this.hold(async () => {
       this.#cursor = undefined;
-      await send().catch(send); // The host asks only once, and the first call may find the sidecar dead.
+      await this.#sidecar.call("delete", { session: this.#session }, DELETE_DEADLINE_MS);
     });
   }
 
@@ -95,6 +88,7 @@ export class Sync {
       // Each page is read while the sidecar works on the one before.
       for await (const feed of feeds(this.#host, this.#ref, this.#cursor)) {
         await sending;
+        if (feed.restart || feed.newestAnswer) this.newestAnswer = feed.newestAnswer;
         if (!feed.more) {
           last = feed;
           break;
@@ -115,8 +109,6 @@ export class Sync {
   }
 
   async #ingest(feed?: Feed): Promise<string> {
-    const request = { session: this.#session, feed };
-    const answer = await this.#sidecar.call((service, options) => service.ingest(request, options), INGEST_DEADLINE_MS);
-    return answer.cursor;
+    return (await this.#sidecar.call("ingest", { session: this.#session, feed }, INGEST_DEADLINE_MS)).cursor;
   }
 }

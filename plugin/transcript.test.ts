@@ -26,9 +26,13 @@ async function read(log: string[], start = ""): Promise<Feed[]> {
       };
     };
   const host = { readEvents: pager(log), readMessages: pager(log.filter((id) => id !== "reset")) } as unknown as Host;
-  const all: Feed[] = [];
-  for await (const feed of feeds(host, { sessionId: "s" }, start)) all.push(feed);
-  return all;
+  return all(host, start);
+}
+
+async function all(host: Host, start: string): Promise<Feed[]> {
+  const read: Feed[] = [];
+  for await (const feed of feeds(host, { sessionId: "s" }, start)) read.push(feed);
+  return read;
 }
 
 for (const [name, log, ids, restart] of [
@@ -47,25 +51,23 @@ for (const [name, log, ids, restart] of [
   });
 }
 
-test("an entry above the host's page limit is stepped over", async () => {
-  const events = ["a", "no message", "huge", "b"];
-  const seqs = [0, 2, 3];
-  const pack = (at: object): string => Buffer.from(JSON.stringify(at)).toString("base64url");
-  const unpack = (cursor: string) => JSON.parse(Buffer.from(cursor, "base64url").toString());
-  const readMessages = async ({ cursor = pack({ lastEventSeq: -1, lastMessagePosition: -1 }) }: PageRequest) => {
-    const { lastEventSeq, lastMessagePosition: last } = unpack(cursor);
-    if (lastEventSeq !== (seqs[last] ?? -1)) return { kind: "reset" };
-    const entryId = events[seqs[last + 1] ?? -1];
-    if (entryId === "huge") return { kind: "page", cursor, hasMore: true, entries: [], requiredBytes: 2 ** 27 };
-    const next = pack({ lastEventSeq: seqs[last + 1], lastMessagePosition: last + 1 });
-    return { kind: "page", cursor: next, hasMore: entryId !== "b", entries: [{ entryId, message: { role: "user" } }] };
-  };
-  const readEvents = async () => ({ kind: "page", cursor: "0", hasMore: false, events: [] });
-  const all: Feed[] = [];
-  for await (const feed of feeds({ readMessages, readEvents } as unknown as Host, { sessionId: "s" }, ""))
-    all.push(feed);
-  assert.deepEqual(
-    all.flatMap(({ entries }) => entries.map(({ id }) => id)),
-    ["a", "b"],
-  );
+test("a transcript with an entry above the host's page limit is read whole, from then on", async () => {
+  const log = ["old", "reset", "a", "huge", "b"];
+  const stuck = async () => ({ kind: "page", cursor: "0", hasMore: true, events: [], requiredBytes: 2 ** 27 });
+  const readWhole = async () => ({
+    events: log.map((id) => ({ id, type: id === "reset" ? "reset" : "message" })),
+    entries: log.filter((id) => id !== "reset").map((entryId) => ({ entryId, message: { role: "user" } })),
+  });
+  const host = { readEvents: stuck, readWhole } as unknown as Host;
+  const readOn = async (cursor = "") => (await all(host, cursor)).at(-1);
+  const ids = (feed?: Feed) => feed?.entries.map(({ id }) => id);
+
+  const first = await readOn();
+  assert.deepEqual([first?.restart, ids(first)], [true, ["a", "huge", "b"]]);
+  log.push("c");
+  const second = await readOn(first?.cursor);
+  assert.deepEqual([second?.restart, second?.from, ids(second)], [false, first?.cursor, ["c"]]);
+  log.splice(-2, 2, "rewritten");
+  const third = await readOn(second?.cursor);
+  assert.deepEqual([third?.restart, ids(third)], [true, ["a", "huge", "rewritten"]]);
 });

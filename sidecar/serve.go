@@ -8,6 +8,8 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -30,6 +32,8 @@ const (
 	PluginName = "compressor"
 
 	maxMessageBytes = 64 << 20
+	// A socket's path has at most 103 bytes on macOS. Our folder's name and the socket's take up to 38 of them.
+	maxTempDirBytes = 103 - 38
 	// drainTime bounds the wait for calls in flight. A go-plugin client's
 	// streams never end by themselves.
 	drainTime = 5 * time.Second
@@ -84,9 +88,9 @@ func Serve(ctx context.Context, service compressorv1.CompressorServiceServer, co
 	if token == "" {
 		return errors.New(TokenEnv + " is not set: the OpenClaw plugin starts the sidecar by itself")
 	}
-	dir, err := os.MkdirTemp("", "compressor")
+	dir, err := TempDir()
 	if err != nil {
-		return fmt.Errorf("make the socket's folder: %w", err)
+		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	if err := os.Setenv(plugin.EnvUnixSocketDir, dir); err != nil {
@@ -127,6 +131,24 @@ func Serve(ctx context.Context, service compressorv1.CompressorServiceServer, co
 		return fmt.Errorf("cannot listen in %s: set TMPDIR to a short, writable path", dir)
 	}
 	return nil
+}
+
+// TempDir makes a private folder whose path is short enough for a socket in it.
+// It is in TMPDIR if that will do, and else in the system's own place for such files.
+func TempDir() (string, error) {
+	var errs []error
+	for _, parent := range []string{os.TempDir(), "/tmp", "/var/tmp"} {
+		// Windows has no limit, as go-plugin listens on a loopback port there.
+		if runtime.GOOS != "windows" && (len(parent) > maxTempDirBytes || !filepath.IsAbs(parent)) {
+			continue
+		}
+		dir, err := os.MkdirTemp(parent, "compressor")
+		if err == nil {
+			return dir, nil
+		}
+		errs = append(errs, err)
+	}
+	return "", fmt.Errorf("make the socket's folder; set TMPDIR to a short, writable path: %w", errors.Join(errs...))
 }
 
 // guard admits calls that carry the token, and keeps a panic to its own call.

@@ -2,7 +2,12 @@ package sidecar
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"google.golang.org/grpc"
@@ -28,6 +33,27 @@ func TestGuard(t *testing.T) {
 		ctx := metadata.NewIncomingContext(t.Context(), metadata.MD{TokenKey: tt.tokens})
 		if _, err := g.unary(ctx, nil, &grpc.UnaryServerInfo{}, tt.handle); status.Code(err) != tt.want {
 			t.Errorf("%s: got %v, want %v", tt.name, err, tt.want)
+		}
+	}
+}
+
+func TestTempDirHoldsASocketWhateverTMPDIRIs(t *testing.T) {
+	long := filepath.Join(t.TempDir(), strings.Repeat("deep", 40))
+	if err := os.Mkdir(long, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, tmp := range []string{long, "/no/such/folder", "relative", ""} {
+		t.Setenv("TMPDIR", tmp)
+		dir, err := TempDir()
+		if err != nil {
+			t.Fatalf("with TMPDIR=%q: %v", tmp, err)
+		}
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "unix", filepath.Join(dir, "plugin4294967295"))
+		if err == nil {
+			err = listener.Close()
+		}
+		if err := errors.Join(err, os.Remove(dir)); err != nil {
+			t.Errorf("with TMPDIR=%q: %v", tmp, err)
 		}
 	}
 }

@@ -102,13 +102,7 @@ export class Gateway {
 
   /** Installs a plugin: by default the archive of `make package`, to which the host gives the slot. */
   async install(source = PACKAGE): Promise<void> {
-    const { status, stdout, stderr } = await this.cli(
-      "plugins",
-      "install",
-      source,
-      "--force",
-      "--accept-capabilities",
-    );
+    const { status, stdout, stderr } = await this.cli("plugins", "install", source, "--force", "--accept-capabilities");
     if (status !== 0) throw new Error(`the install failed:\n${stdout}${stderr}`);
   }
 

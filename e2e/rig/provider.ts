@@ -62,7 +62,9 @@ export class Provider {
   constructor(window: number) {
     this.#window = window;
     // Codex tries a WebSocket first. As the runtimes' proxy, the provider lets nothing through.
-    this.#server.on("upgrade", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 426 Upgrade Required\r\n\r\n"));
+    this.#server.on("upgrade", (_, socket) =>
+      socket.on("error", () => {}).end("HTTP/1.1 426 Upgrade Required\r\n\r\n"),
+    );
     this.#server.on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\n\r\n"));
   }
 

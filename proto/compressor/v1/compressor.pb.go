@@ -1033,13 +1033,14 @@ func (x *CompactResponse) GetKept() string {
 }
 
 type ShrinkRequest struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Session  *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	CallId   string                 `protobuf:"bytes,2,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
-	Tool     string                 `protobuf:"bytes,3,opt,name=tool,proto3" json:"tool,omitempty"`
-	ArgsJson string                 `protobuf:"bytes,4,opt,name=args_json,json=argsJson,proto3" json:"args_json,omitempty"`
-	Text     string                 `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
-	Failed   bool                   `protobuf:"varint,6,opt,name=failed,proto3" json:"failed,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	CallId  string                 `protobuf:"bytes,2,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
+	// The call as the model made it, which may wrap another.
+	Tool     string `protobuf:"bytes,3,opt,name=tool,proto3" json:"tool,omitempty"`
+	ArgsJson string `protobuf:"bytes,4,opt,name=args_json,json=argsJson,proto3" json:"args_json,omitempty"`
+	Text     string `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
+	Failed   bool   `protobuf:"varint,6,opt,name=failed,proto3" json:"failed,omitempty"`
 	// Tokens that this turn can still grow by if all history gave way.
 	Room int32 `protobuf:"varint,7,opt,name=room,proto3" json:"room,omitempty"`
 	// We assembled this turn and the model can call recall. Otherwise a result
@@ -1533,6 +1534,423 @@ func (*DeleteResponse) Descriptor() ([]byte, []int) {
 	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{21}
 }
 
+type RemindRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Feed    *Feed                  `protobuf:"bytes,2,opt,name=feed,proto3" json:"feed,omitempty"`
+	Host    *Host                  `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
+	// The user's text.
+	Prompt string `protobuf:"bytes,4,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	// When the runtime last compacted its thread or began a new one, in ms, or 0.
+	// Either way, the thread has lost all that it was given before.
+	CompactedAt float64 `protobuf:"fixed64,5,opt,name=compacted_at,json=compactedAt,proto3" json:"compacted_at,omitempty"`
+	// The `given` of the last answer that reached the thread, if any did.
+	Given         string `protobuf:"bytes,6,opt,name=given,proto3" json:"given,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemindRequest) Reset() {
+	*x = RemindRequest{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemindRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemindRequest) ProtoMessage() {}
+
+func (x *RemindRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemindRequest.ProtoReflect.Descriptor instead.
+func (*RemindRequest) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *RemindRequest) GetSession() *Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *RemindRequest) GetFeed() *Feed {
+	if x != nil {
+		return x.Feed
+	}
+	return nil
+}
+
+func (x *RemindRequest) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
+func (x *RemindRequest) GetPrompt() string {
+	if x != nil {
+		return x.Prompt
+	}
+	return ""
+}
+
+func (x *RemindRequest) GetCompactedAt() float64 {
+	if x != nil {
+		return x.CompactedAt
+	}
+	return 0
+}
+
+func (x *RemindRequest) GetGiven() string {
+	if x != nil {
+		return x.Given
+	}
+	return ""
+}
+
+// RemindResponse holds, once after each compaction, a checkpoint. At other
+// times it holds new pins, and passages from before the compaction that bear
+// on the prompt and were not given yet.
+type RemindResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if the thread lacks nothing.
+	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// What the thread has been given once it has this text too. It is opaque to
+	// the plugin, and holds none of the session's words.
+	Given         string `protobuf:"bytes,2,opt,name=given,proto3" json:"given,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemindResponse) Reset() {
+	*x = RemindResponse{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemindResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemindResponse) ProtoMessage() {}
+
+func (x *RemindResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemindResponse.ProtoReflect.Descriptor instead.
+func (*RemindResponse) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *RemindResponse) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *RemindResponse) GetGiven() string {
+	if x != nil {
+		return x.Given
+	}
+	return ""
+}
+
+type CountRunRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The session whose history the run read.
+	Session *Session `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Host    *Host    `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	// "skill review", or "other" for those that the host does not name, such as
+	// its memory flush.
+	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The size of the history in each of the run's requests. It is the session's
+	// last plan, and by estimate the messages since.
+	Tokens int32 `protobuf:"varint,4,opt,name=tokens,proto3" json:"tokens,omitempty"`
+	// How many requests the run made.
+	Requests      uint32 `protobuf:"varint,5,opt,name=requests,proto3" json:"requests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountRunRequest) Reset() {
+	*x = CountRunRequest{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountRunRequest) ProtoMessage() {}
+
+func (x *CountRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountRunRequest.ProtoReflect.Descriptor instead.
+func (*CountRunRequest) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *CountRunRequest) GetSession() *Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *CountRunRequest) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
+func (x *CountRunRequest) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *CountRunRequest) GetTokens() int32 {
+	if x != nil {
+		return x.Tokens
+	}
+	return 0
+}
+
+func (x *CountRunRequest) GetRequests() uint32 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
+type CountRunResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountRunResponse) Reset() {
+	*x = CountRunResponse{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountRunResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountRunResponse) ProtoMessage() {}
+
+func (x *CountRunResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountRunResponse.ProtoReflect.Descriptor instead.
+func (*CountRunResponse) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{25}
+}
+
+type SessionsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SessionsRequest) Reset() {
+	*x = SessionsRequest{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SessionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SessionsRequest) ProtoMessage() {}
+
+func (x *SessionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SessionsRequest.ProtoReflect.Descriptor instead.
+func (*SessionsRequest) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{26}
+}
+
+type SessionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An imported session is never listed, as the host cannot know it.
+	Sessions      []*Session `protobuf:"bytes,1,rep,name=sessions,proto3" json:"sessions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SessionsResponse) Reset() {
+	*x = SessionsResponse{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SessionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SessionsResponse) ProtoMessage() {}
+
+func (x *SessionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SessionsResponse.ProtoReflect.Descriptor instead.
+func (*SessionsResponse) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *SessionsResponse) GetSessions() []*Session {
+	if x != nil {
+		return x.Sessions
+	}
+	return nil
+}
+
+type PingRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PingRequest) Reset() {
+	*x = PingRequest{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PingRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PingRequest) ProtoMessage() {}
+
+func (x *PingRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PingRequest.ProtoReflect.Descriptor instead.
+func (*PingRequest) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{28}
+}
+
+type PingResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PingResponse) Reset() {
+	*x = PingResponse{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PingResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PingResponse) ProtoMessage() {}
+
+func (x *PingResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PingResponse.ProtoReflect.Descriptor instead.
+func (*PingResponse) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{29}
+}
+
 var File_compressor_v1_compressor_proto protoreflect.FileDescriptor
 
 const file_compressor_v1_compressor_proto_rawDesc = "" +
@@ -1647,7 +2065,29 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\fNoteResponse\"A\n" +
 	"\rDeleteRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\"\x10\n" +
-	"\x0eDeleteResponse2\xda\x04\n" +
+	"\x0eDeleteResponse\"\xe4\x01\n" +
+	"\rRemindRequest\x120\n" +
+	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
+	"\x04feed\x18\x02 \x01(\v2\x13.compressor.v1.FeedR\x04feed\x12'\n" +
+	"\x04host\x18\x03 \x01(\v2\x13.compressor.v1.HostR\x04host\x12\x16\n" +
+	"\x06prompt\x18\x04 \x01(\tR\x06prompt\x12!\n" +
+	"\fcompacted_at\x18\x05 \x01(\x01R\vcompactedAt\x12\x14\n" +
+	"\x05given\x18\x06 \x01(\tR\x05given\":\n" +
+	"\x0eRemindResponse\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
+	"\x05given\x18\x02 \x01(\tR\x05given\"\xb4\x01\n" +
+	"\x0fCountRunRequest\x120\n" +
+	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
+	"\x04host\x18\x02 \x01(\v2\x13.compressor.v1.HostR\x04host\x12\x12\n" +
+	"\x04kind\x18\x03 \x01(\tR\x04kind\x12\x16\n" +
+	"\x06tokens\x18\x04 \x01(\x05R\x06tokens\x12\x1a\n" +
+	"\brequests\x18\x05 \x01(\rR\brequests\"\x12\n" +
+	"\x10CountRunResponse\"\x11\n" +
+	"\x0fSessionsRequest\"F\n" +
+	"\x10SessionsResponse\x122\n" +
+	"\bsessions\x18\x01 \x03(\v2\x16.compressor.v1.SessionR\bsessions\"\r\n" +
+	"\vPingRequest\"\x0e\n" +
+	"\fPingResponse2\xfc\x06\n" +
 	"\x11CompressorService\x12E\n" +
 	"\x06Ingest\x12\x1c.compressor.v1.IngestRequest\x1a\x1d.compressor.v1.IngestResponse\x12Q\n" +
 	"\n" +
@@ -1657,7 +2097,11 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x06Shrink\x12\x1c.compressor.v1.ShrinkRequest\x1a\x1d.compressor.v1.ShrinkResponse\x12E\n" +
 	"\x06Recall\x12\x1c.compressor.v1.RecallRequest\x1a\x1d.compressor.v1.RecallResponse\x12?\n" +
 	"\x04Note\x12\x1a.compressor.v1.NoteRequest\x1a\x1b.compressor.v1.NoteResponse\x12E\n" +
-	"\x06Delete\x12\x1c.compressor.v1.DeleteRequest\x1a\x1d.compressor.v1.DeleteResponseB-Z+compressor/proto/compressor/v1;compressorv1b\x06proto3"
+	"\x06Delete\x12\x1c.compressor.v1.DeleteRequest\x1a\x1d.compressor.v1.DeleteResponse\x12E\n" +
+	"\x06Remind\x12\x1c.compressor.v1.RemindRequest\x1a\x1d.compressor.v1.RemindResponse\x12K\n" +
+	"\bCountRun\x12\x1e.compressor.v1.CountRunRequest\x1a\x1f.compressor.v1.CountRunResponse\x12K\n" +
+	"\bSessions\x12\x1e.compressor.v1.SessionsRequest\x1a\x1f.compressor.v1.SessionsResponse\x12?\n" +
+	"\x04Ping\x12\x1a.compressor.v1.PingRequest\x1a\x1b.compressor.v1.PingResponseB-Z+compressor/proto/compressor/v1;compressorv1b\x06proto3"
 
 var (
 	file_compressor_v1_compressor_proto_rawDescOnce sync.Once
@@ -1671,7 +2115,7 @@ func file_compressor_v1_compressor_proto_rawDescGZIP() []byte {
 	return file_compressor_v1_compressor_proto_rawDescData
 }
 
-var file_compressor_v1_compressor_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_compressor_v1_compressor_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_compressor_v1_compressor_proto_goTypes = []any{
 	(*Session)(nil),            // 0: compressor.v1.Session
 	(*Feed)(nil),               // 1: compressor.v1.Feed
@@ -1695,6 +2139,14 @@ var file_compressor_v1_compressor_proto_goTypes = []any{
 	(*NoteResponse)(nil),       // 19: compressor.v1.NoteResponse
 	(*DeleteRequest)(nil),      // 20: compressor.v1.DeleteRequest
 	(*DeleteResponse)(nil),     // 21: compressor.v1.DeleteResponse
+	(*RemindRequest)(nil),      // 22: compressor.v1.RemindRequest
+	(*RemindResponse)(nil),     // 23: compressor.v1.RemindResponse
+	(*CountRunRequest)(nil),    // 24: compressor.v1.CountRunRequest
+	(*CountRunResponse)(nil),   // 25: compressor.v1.CountRunResponse
+	(*SessionsRequest)(nil),    // 26: compressor.v1.SessionsRequest
+	(*SessionsResponse)(nil),   // 27: compressor.v1.SessionsResponse
+	(*PingRequest)(nil),        // 28: compressor.v1.PingRequest
+	(*PingResponse)(nil),       // 29: compressor.v1.PingResponse
 }
 var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	2,  // 0: compressor.v1.Feed.entries:type_name -> compressor.v1.Entry
@@ -1716,27 +2168,41 @@ var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	0,  // 16: compressor.v1.NoteRequest.session:type_name -> compressor.v1.Session
 	8,  // 17: compressor.v1.NoteRequest.host:type_name -> compressor.v1.Host
 	0,  // 18: compressor.v1.DeleteRequest.session:type_name -> compressor.v1.Session
-	3,  // 19: compressor.v1.CompressorService.Ingest:input_type -> compressor.v1.IngestRequest
-	5,  // 20: compressor.v1.CompressorService.CommitTurn:input_type -> compressor.v1.CommitTurnRequest
-	9,  // 21: compressor.v1.CompressorService.Assemble:input_type -> compressor.v1.AssembleRequest
-	12, // 22: compressor.v1.CompressorService.Compact:input_type -> compressor.v1.CompactRequest
-	14, // 23: compressor.v1.CompressorService.Shrink:input_type -> compressor.v1.ShrinkRequest
-	16, // 24: compressor.v1.CompressorService.Recall:input_type -> compressor.v1.RecallRequest
-	18, // 25: compressor.v1.CompressorService.Note:input_type -> compressor.v1.NoteRequest
-	20, // 26: compressor.v1.CompressorService.Delete:input_type -> compressor.v1.DeleteRequest
-	4,  // 27: compressor.v1.CompressorService.Ingest:output_type -> compressor.v1.IngestResponse
-	6,  // 28: compressor.v1.CompressorService.CommitTurn:output_type -> compressor.v1.CommitTurnResponse
-	10, // 29: compressor.v1.CompressorService.Assemble:output_type -> compressor.v1.AssembleResponse
-	13, // 30: compressor.v1.CompressorService.Compact:output_type -> compressor.v1.CompactResponse
-	15, // 31: compressor.v1.CompressorService.Shrink:output_type -> compressor.v1.ShrinkResponse
-	17, // 32: compressor.v1.CompressorService.Recall:output_type -> compressor.v1.RecallResponse
-	19, // 33: compressor.v1.CompressorService.Note:output_type -> compressor.v1.NoteResponse
-	21, // 34: compressor.v1.CompressorService.Delete:output_type -> compressor.v1.DeleteResponse
-	27, // [27:35] is the sub-list for method output_type
-	19, // [19:27] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	0,  // 19: compressor.v1.RemindRequest.session:type_name -> compressor.v1.Session
+	1,  // 20: compressor.v1.RemindRequest.feed:type_name -> compressor.v1.Feed
+	8,  // 21: compressor.v1.RemindRequest.host:type_name -> compressor.v1.Host
+	0,  // 22: compressor.v1.CountRunRequest.session:type_name -> compressor.v1.Session
+	8,  // 23: compressor.v1.CountRunRequest.host:type_name -> compressor.v1.Host
+	0,  // 24: compressor.v1.SessionsResponse.sessions:type_name -> compressor.v1.Session
+	3,  // 25: compressor.v1.CompressorService.Ingest:input_type -> compressor.v1.IngestRequest
+	5,  // 26: compressor.v1.CompressorService.CommitTurn:input_type -> compressor.v1.CommitTurnRequest
+	9,  // 27: compressor.v1.CompressorService.Assemble:input_type -> compressor.v1.AssembleRequest
+	12, // 28: compressor.v1.CompressorService.Compact:input_type -> compressor.v1.CompactRequest
+	14, // 29: compressor.v1.CompressorService.Shrink:input_type -> compressor.v1.ShrinkRequest
+	16, // 30: compressor.v1.CompressorService.Recall:input_type -> compressor.v1.RecallRequest
+	18, // 31: compressor.v1.CompressorService.Note:input_type -> compressor.v1.NoteRequest
+	20, // 32: compressor.v1.CompressorService.Delete:input_type -> compressor.v1.DeleteRequest
+	22, // 33: compressor.v1.CompressorService.Remind:input_type -> compressor.v1.RemindRequest
+	24, // 34: compressor.v1.CompressorService.CountRun:input_type -> compressor.v1.CountRunRequest
+	26, // 35: compressor.v1.CompressorService.Sessions:input_type -> compressor.v1.SessionsRequest
+	28, // 36: compressor.v1.CompressorService.Ping:input_type -> compressor.v1.PingRequest
+	4,  // 37: compressor.v1.CompressorService.Ingest:output_type -> compressor.v1.IngestResponse
+	6,  // 38: compressor.v1.CompressorService.CommitTurn:output_type -> compressor.v1.CommitTurnResponse
+	10, // 39: compressor.v1.CompressorService.Assemble:output_type -> compressor.v1.AssembleResponse
+	13, // 40: compressor.v1.CompressorService.Compact:output_type -> compressor.v1.CompactResponse
+	15, // 41: compressor.v1.CompressorService.Shrink:output_type -> compressor.v1.ShrinkResponse
+	17, // 42: compressor.v1.CompressorService.Recall:output_type -> compressor.v1.RecallResponse
+	19, // 43: compressor.v1.CompressorService.Note:output_type -> compressor.v1.NoteResponse
+	21, // 44: compressor.v1.CompressorService.Delete:output_type -> compressor.v1.DeleteResponse
+	23, // 45: compressor.v1.CompressorService.Remind:output_type -> compressor.v1.RemindResponse
+	25, // 46: compressor.v1.CompressorService.CountRun:output_type -> compressor.v1.CountRunResponse
+	27, // 47: compressor.v1.CompressorService.Sessions:output_type -> compressor.v1.SessionsResponse
+	29, // 48: compressor.v1.CompressorService.Ping:output_type -> compressor.v1.PingResponse
+	37, // [37:49] is the sub-list for method output_type
+	25, // [25:37] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_compressor_v1_compressor_proto_init() }
@@ -1750,7 +2216,7 @@ func file_compressor_v1_compressor_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_compressor_v1_compressor_proto_rawDesc), len(file_compressor_v1_compressor_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,6 +27,10 @@ const (
 	CompressorService_Recall_FullMethodName     = "/compressor.v1.CompressorService/Recall"
 	CompressorService_Note_FullMethodName       = "/compressor.v1.CompressorService/Note"
 	CompressorService_Delete_FullMethodName     = "/compressor.v1.CompressorService/Delete"
+	CompressorService_Remind_FullMethodName     = "/compressor.v1.CompressorService/Remind"
+	CompressorService_CountRun_FullMethodName   = "/compressor.v1.CompressorService/CountRun"
+	CompressorService_Sessions_FullMethodName   = "/compressor.v1.CompressorService/Sessions"
+	CompressorService_Ping_FullMethodName       = "/compressor.v1.CompressorService/Ping"
 )
 
 // CompressorServiceClient is the client API for CompressorService service.
@@ -57,6 +61,16 @@ type CompressorServiceClient interface {
 	Note(ctx context.Context, in *NoteRequest, opts ...grpc.CallOption) (*NoteResponse, error)
 	// Delete removes all that is held of a session.
 	Delete(ctx context.Context, in *DeleteRequest, opts ...grpc.CallOption) (*DeleteResponse, error)
+	// Remind gives the text to put before a prompt, on a runtime that keeps its
+	// own thread and so takes no plan.
+	Remind(ctx context.Context, in *RemindRequest, opts ...grpc.CallOption) (*RemindResponse, error)
+	// CountRun records a run that the host made on a session's history for its
+	// own ends, such as a skill review.
+	CountRun(ctx context.Context, in *CountRunRequest, opts ...grpc.CallOption) (*CountRunResponse, error)
+	// Sessions lists the stored sessions that came from the host.
+	Sessions(ctx context.Context, in *SessionsRequest, opts ...grpc.CallOption) (*SessionsResponse, error)
+	// Ping waits for nothing, so only a frozen sidecar leaves it unanswered.
+	Ping(ctx context.Context, in *PingRequest, opts ...grpc.CallOption) (*PingResponse, error)
 }
 
 type compressorServiceClient struct {
@@ -147,6 +161,46 @@ func (c *compressorServiceClient) Delete(ctx context.Context, in *DeleteRequest,
 	return out, nil
 }
 
+func (c *compressorServiceClient) Remind(ctx context.Context, in *RemindRequest, opts ...grpc.CallOption) (*RemindResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RemindResponse)
+	err := c.cc.Invoke(ctx, CompressorService_Remind_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *compressorServiceClient) CountRun(ctx context.Context, in *CountRunRequest, opts ...grpc.CallOption) (*CountRunResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CountRunResponse)
+	err := c.cc.Invoke(ctx, CompressorService_CountRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *compressorServiceClient) Sessions(ctx context.Context, in *SessionsRequest, opts ...grpc.CallOption) (*SessionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SessionsResponse)
+	err := c.cc.Invoke(ctx, CompressorService_Sessions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *compressorServiceClient) Ping(ctx context.Context, in *PingRequest, opts ...grpc.CallOption) (*PingResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PingResponse)
+	err := c.cc.Invoke(ctx, CompressorService_Ping_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CompressorServiceServer is the server API for CompressorService service.
 // All implementations must embed UnimplementedCompressorServiceServer
 // for forward compatibility.
@@ -175,6 +229,16 @@ type CompressorServiceServer interface {
 	Note(context.Context, *NoteRequest) (*NoteResponse, error)
 	// Delete removes all that is held of a session.
 	Delete(context.Context, *DeleteRequest) (*DeleteResponse, error)
+	// Remind gives the text to put before a prompt, on a runtime that keeps its
+	// own thread and so takes no plan.
+	Remind(context.Context, *RemindRequest) (*RemindResponse, error)
+	// CountRun records a run that the host made on a session's history for its
+	// own ends, such as a skill review.
+	CountRun(context.Context, *CountRunRequest) (*CountRunResponse, error)
+	// Sessions lists the stored sessions that came from the host.
+	Sessions(context.Context, *SessionsRequest) (*SessionsResponse, error)
+	// Ping waits for nothing, so only a frozen sidecar leaves it unanswered.
+	Ping(context.Context, *PingRequest) (*PingResponse, error)
 	mustEmbedUnimplementedCompressorServiceServer()
 }
 
@@ -208,6 +272,18 @@ func (UnimplementedCompressorServiceServer) Note(context.Context, *NoteRequest) 
 }
 func (UnimplementedCompressorServiceServer) Delete(context.Context, *DeleteRequest) (*DeleteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Delete not implemented")
+}
+func (UnimplementedCompressorServiceServer) Remind(context.Context, *RemindRequest) (*RemindResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Remind not implemented")
+}
+func (UnimplementedCompressorServiceServer) CountRun(context.Context, *CountRunRequest) (*CountRunResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CountRun not implemented")
+}
+func (UnimplementedCompressorServiceServer) Sessions(context.Context, *SessionsRequest) (*SessionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Sessions not implemented")
+}
+func (UnimplementedCompressorServiceServer) Ping(context.Context, *PingRequest) (*PingResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Ping not implemented")
 }
 func (UnimplementedCompressorServiceServer) mustEmbedUnimplementedCompressorServiceServer() {}
 func (UnimplementedCompressorServiceServer) testEmbeddedByValue()                           {}
@@ -374,6 +450,78 @@ func _CompressorService_Delete_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CompressorService_Remind_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RemindRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CompressorServiceServer).Remind(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CompressorService_Remind_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CompressorServiceServer).Remind(ctx, req.(*RemindRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CompressorService_CountRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CountRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CompressorServiceServer).CountRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CompressorService_CountRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CompressorServiceServer).CountRun(ctx, req.(*CountRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CompressorService_Sessions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SessionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CompressorServiceServer).Sessions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CompressorService_Sessions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CompressorServiceServer).Sessions(ctx, req.(*SessionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CompressorService_Ping_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PingRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CompressorServiceServer).Ping(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CompressorService_Ping_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CompressorServiceServer).Ping(ctx, req.(*PingRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CompressorService_ServiceDesc is the grpc.ServiceDesc for CompressorService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -412,6 +560,22 @@ var CompressorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Delete",
 			Handler:    _CompressorService_Delete_Handler,
+		},
+		{
+			MethodName: "Remind",
+			Handler:    _CompressorService_Remind_Handler,
+		},
+		{
+			MethodName: "CountRun",
+			Handler:    _CompressorService_CountRun_Handler,
+		},
+		{
+			MethodName: "Sessions",
+			Handler:    _CompressorService_Sessions_Handler,
+		},
+		{
+			MethodName: "Ping",
+			Handler:    _CompressorService_Ping_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

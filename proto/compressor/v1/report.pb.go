@@ -39,7 +39,19 @@ type Report struct {
 	// Turns answered without the sidecar's plan, ever.
 	FallbackCount uint32 `protobuf:"varint,7,opt,name=fallback_count,json=fallbackCount,proto3" json:"fallback_count,omitempty"`
 	// The newest of them.
-	Fallbacks     []*Fallback `protobuf:"bytes,8,rep,name=fallbacks,proto3" json:"fallbacks,omitempty"`
+	Fallbacks []*Fallback `protobuf:"bytes,8,rep,name=fallbacks,proto3" json:"fallbacks,omitempty"`
+	// Host functions that are there, but did not answer as they used to.
+	Changed []string `protobuf:"bytes,9,rep,name=changed,proto3" json:"changed,omitempty"`
+	// The user's IANA time zone.
+	TimeZone string `protobuf:"bytes,10,opt,name=time_zone,json=timeZone,proto3" json:"time_zone,omitempty"`
+	// The host's config lets the plugin use the prompt hook.
+	PromptHook bool `protobuf:"varint,11,opt,name=prompt_hook,json=promptHook,proto3" json:"prompt_hook,omitempty"`
+	// The host's tool profile hides the recall tool from CLI backends.
+	RecallHidden bool `protobuf:"varint,12,opt,name=recall_hidden,json=recallHidden,proto3" json:"recall_hidden,omitempty"`
+	// Where the Gateway's own sidecar listens, as a gRPC target, while one runs.
+	SidecarAddress string `protobuf:"bytes,13,opt,name=sidecar_address,json=sidecarAddress,proto3" json:"sidecar_address,omitempty"`
+	// When the plugin found its state folder gone or emptied, in ms, or 0.
+	StateLost     float64 `protobuf:"fixed64,14,opt,name=state_lost,json=stateLost,proto3" json:"state_lost,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -130,6 +142,48 @@ func (x *Report) GetFallbacks() []*Fallback {
 	return nil
 }
 
+func (x *Report) GetChanged() []string {
+	if x != nil {
+		return x.Changed
+	}
+	return nil
+}
+
+func (x *Report) GetTimeZone() string {
+	if x != nil {
+		return x.TimeZone
+	}
+	return ""
+}
+
+func (x *Report) GetPromptHook() bool {
+	if x != nil {
+		return x.PromptHook
+	}
+	return false
+}
+
+func (x *Report) GetRecallHidden() bool {
+	if x != nil {
+		return x.RecallHidden
+	}
+	return false
+}
+
+func (x *Report) GetSidecarAddress() string {
+	if x != nil {
+		return x.SidecarAddress
+	}
+	return ""
+}
+
+func (x *Report) GetStateLost() float64 {
+	if x != nil {
+		return x.StateLost
+	}
+	return 0
+}
+
 type Fallback struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Time          float64                `protobuf:"fixed64,1,opt,name=time,proto3" json:"time,omitempty"`
@@ -186,7 +240,7 @@ var File_compressor_v1_report_proto protoreflect.FileDescriptor
 
 const file_compressor_v1_report_proto_rawDesc = "" +
 	"\n" +
-	"\x1acompressor/v1/report.proto\x12\rcompressor.v1\"\xaf\x02\n" +
+	"\x1acompressor/v1/report.proto\x12\rcompressor.v1\"\xf4\x03\n" +
 	"\x06Report\x12!\n" +
 	"\fhost_version\x18\x01 \x01(\tR\vhostVersion\x12%\n" +
 	"\x0eplugin_version\x18\x02 \x01(\tR\rpluginVersion\x12\x18\n" +
@@ -195,7 +249,16 @@ const file_compressor_v1_report_proto_rawDesc = "" +
 	"\flast_runtime\x18\x05 \x01(\tR\vlastRuntime\x12#\n" +
 	"\rlast_assemble\x18\x06 \x01(\x01R\flastAssemble\x12%\n" +
 	"\x0efallback_count\x18\a \x01(\rR\rfallbackCount\x125\n" +
-	"\tfallbacks\x18\b \x03(\v2\x17.compressor.v1.FallbackR\tfallbacks\"4\n" +
+	"\tfallbacks\x18\b \x03(\v2\x17.compressor.v1.FallbackR\tfallbacks\x12\x18\n" +
+	"\achanged\x18\t \x03(\tR\achanged\x12\x1b\n" +
+	"\ttime_zone\x18\n" +
+	" \x01(\tR\btimeZone\x12\x1f\n" +
+	"\vprompt_hook\x18\v \x01(\bR\n" +
+	"promptHook\x12#\n" +
+	"\rrecall_hidden\x18\f \x01(\bR\frecallHidden\x12'\n" +
+	"\x0fsidecar_address\x18\r \x01(\tR\x0esidecarAddress\x12\x1d\n" +
+	"\n" +
+	"state_lost\x18\x0e \x01(\x01R\tstateLost\"4\n" +
 	"\bFallback\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05causeB-Z+compressor/proto/compressor/v1;compressorv1b\x06proto3"

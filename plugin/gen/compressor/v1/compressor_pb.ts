@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file compressor/v1/compressor.proto.
  */
 export const file_compressor_v1_compressor: GenFile = /*@__PURE__*/
-  fileDesc("Ch5jb21wcmVzc29yL3YxL2NvbXByZXNzb3IucHJvdG8SDWNvbXByZXNzb3IudjEiRwoHU2Vzc2lvbhIQCghhZ2VudF9pZBgBIAEoCRIKCgJpZBgCIAEoCRILCgNrZXkYAyABKAkSEQoJZXBoZW1lcmFsGAQgASgIIoABCgRGZWVkEgwKBGZyb20YASABKAkSDgoGY3Vyc29yGAIgASgJEg8KB3Jlc3RhcnQYAyABKAgSDAoEbW9yZRgEIAEoCBIUCgxjb252ZXJzYXRpb24YBSABKAkSJQoHZW50cmllcxgGIAMoCzIULmNvbXByZXNzb3IudjEuRW50cnkiIQoFRW50cnkSCgoCaWQYASABKAkSDAoEanNvbhgCIAEoCSJbCg1Jbmdlc3RSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZCIgCg5Jbmdlc3RSZXNwb25zZRIOCgZjdXJzb3IYASABKAkibAoRQ29tbWl0VHVyblJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRmZWVkGAIgASgLMhMuY29tcHJlc3Nvci52MS5GZWVkEgsKA2tleRgDIAEoCSInChJDb21taXRUdXJuUmVzcG9uc2USEQoJZHVwbGljYXRlGAEgASgIIjYKBVNob3duEgwKBHJvbGUYASABKAkSEQoJdGltZXN0YW1wGAIgASgBEgwKBHRleHQYAyABKAkiRQoESG9zdBILCgNub3cYASABKAESEQoJdGltZV96b25lGAIgASgJEg0KBW1vZGVsGAMgASgJEg4KBnJlY2FsbBgEIAEoCCKQAgoPQXNzZW1ibGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZBIhCgRob3N0GAMgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0EiIKBHZpZXcYBCADKAsyFC5jb21wcmVzc29yLnYxLlNob3duEg4KBnByb21wdBgFIAEoCRIOCgZidWRnZXQYBiABKAUSDgoGc3lzdGVtGAcgASgJEg8KB2Z1cnRoZXIYCCABKAgSDwoHcGFydGlhbBgJIAEoCBIYChBrbm93bl9jaGVja3BvaW50GAogASgJIqQBChBBc3NlbWJsZVJlc3BvbnNlEhIKCmNoZWNrcG9pbnQYASABKAkSDAoEdGFpbBgCIAEoDRIQCgh0aGlua2luZxgDIAEoDRIkCgZibG9ja3MYBCADKAsyFC5jb21wcmVzc29yLnYxLkJsb2NrEg4KBnRva2VucxgFIAEoBRIPCgdyZWJ1aWxkGAYgASgJEhUKDWNoZWNrcG9pbnRfaWQYByABKAkiJQoFQmxvY2sSDgoGYmVmb3JlGAEgASgNEgwKBHRleHQYAiABKAkisAEKDkNvbXBhY3RSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZBIhCgRob3N0GAMgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0Eg4KBmJ1ZGdldBgEIAEoBRINCgVmb2N1cxgFIAEoCRIQCghvdmVyZmxvdxgGIAEoCCKQAQoPQ29tcGFjdFJlc3BvbnNlEhEKCWNvbXBhY3RlZBgBIAEoCBISCgpjaGVja3BvaW50GAIgASgJEhsKE2ZpcnN0X2tlcHRfZW50cnlfaWQYAyABKAkSFQoNdG9rZW5zX2JlZm9yZRgEIAEoBRIUCgx0b2tlbnNfYWZ0ZXIYBSABKAUSDAoEa2VwdBgGIAEoCSKmAQoNU2hyaW5rUmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEg8KB2NhbGxfaWQYAiABKAkSDAoEdG9vbBgDIAEoCRIRCglhcmdzX2pzb24YBCABKAkSDAoEdGV4dBgFIAEoCRIOCgZmYWlsZWQYBiABKAgSDAoEcm9vbRgHIAEoBRIOCgZyZWNhbGwYCCABKAgiLgoOU2hyaW5rUmVzcG9uc2USDAoEdGV4dBgBIAEoCRIOCgZ0b2tlbnMYAiABKAUi0QEKDVJlY2FsbFJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRob3N0GAIgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0Eg0KBXF1ZXJ5GAMgASgJEg0KBWV4YWN0GAQgASgJEg0KBXNpbmNlGAUgASgJEg0KBXVudGlsGAYgASgJEgwKBGZpbGUYByABKAkSDgoGaGFuZGxlGAggASgJEgwKBHBhZ2UYCSABKA0SDAoEbGluZRgKIAEoDSIeCg5SZWNhbGxSZXNwb25zZRIMCgR0ZXh0GAEgASgJImwKC05vdGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEaG9zdBgCIAEoCzITLmNvbXByZXNzb3IudjEuSG9zdBIRCgl3b3Jrc3BhY2UYAyABKAkiDgoMTm90ZVJlc3BvbnNlIjgKDURlbGV0ZVJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbiIQCg5EZWxldGVSZXNwb25zZTLaBAoRQ29tcHJlc3NvclNlcnZpY2USRQoGSW5nZXN0EhwuY29tcHJlc3Nvci52MS5Jbmdlc3RSZXF1ZXN0Gh0uY29tcHJlc3Nvci52MS5Jbmdlc3RSZXNwb25zZRJRCgpDb21taXRUdXJuEiAuY29tcHJlc3Nvci52MS5Db21taXRUdXJuUmVxdWVzdBohLmNvbXByZXNzb3IudjEuQ29tbWl0VHVyblJlc3BvbnNlEksKCEFzc2VtYmxlEh4uY29tcHJlc3Nvci52MS5Bc3NlbWJsZVJlcXVlc3QaHy5jb21wcmVzc29yLnYxLkFzc2VtYmxlUmVzcG9uc2USSAoHQ29tcGFjdBIdLmNvbXByZXNzb3IudjEuQ29tcGFjdFJlcXVlc3QaHi5jb21wcmVzc29yLnYxLkNvbXBhY3RSZXNwb25zZRJFCgZTaHJpbmsSHC5jb21wcmVzc29yLnYxLlNocmlua1JlcXVlc3QaHS5jb21wcmVzc29yLnYxLlNocmlua1Jlc3BvbnNlEkUKBlJlY2FsbBIcLmNvbXByZXNzb3IudjEuUmVjYWxsUmVxdWVzdBodLmNvbXByZXNzb3IudjEuUmVjYWxsUmVzcG9uc2USPwoETm90ZRIaLmNvbXByZXNzb3IudjEuTm90ZVJlcXVlc3QaGy5jb21wcmVzc29yLnYxLk5vdGVSZXNwb25zZRJFCgZEZWxldGUSHC5jb21wcmVzc29yLnYxLkRlbGV0ZVJlcXVlc3QaHS5jb21wcmVzc29yLnYxLkRlbGV0ZVJlc3BvbnNlQi1aK2NvbXByZXNzb3IvcHJvdG8vY29tcHJlc3Nvci92MTtjb21wcmVzc29ydjFiBnByb3RvMw");
+  fileDesc("Ch5jb21wcmVzc29yL3YxL2NvbXByZXNzb3IucHJvdG8SDWNvbXByZXNzb3IudjEiRwoHU2Vzc2lvbhIQCghhZ2VudF9pZBgBIAEoCRIKCgJpZBgCIAEoCRILCgNrZXkYAyABKAkSEQoJZXBoZW1lcmFsGAQgASgIIoABCgRGZWVkEgwKBGZyb20YASABKAkSDgoGY3Vyc29yGAIgASgJEg8KB3Jlc3RhcnQYAyABKAgSDAoEbW9yZRgEIAEoCBIUCgxjb252ZXJzYXRpb24YBSABKAkSJQoHZW50cmllcxgGIAMoCzIULmNvbXByZXNzb3IudjEuRW50cnkiIQoFRW50cnkSCgoCaWQYASABKAkSDAoEanNvbhgCIAEoCSJbCg1Jbmdlc3RSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZCIgCg5Jbmdlc3RSZXNwb25zZRIOCgZjdXJzb3IYASABKAkibAoRQ29tbWl0VHVyblJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRmZWVkGAIgASgLMhMuY29tcHJlc3Nvci52MS5GZWVkEgsKA2tleRgDIAEoCSInChJDb21taXRUdXJuUmVzcG9uc2USEQoJZHVwbGljYXRlGAEgASgIIjYKBVNob3duEgwKBHJvbGUYASABKAkSEQoJdGltZXN0YW1wGAIgASgBEgwKBHRleHQYAyABKAkiRQoESG9zdBILCgNub3cYASABKAESEQoJdGltZV96b25lGAIgASgJEg0KBW1vZGVsGAMgASgJEg4KBnJlY2FsbBgEIAEoCCKQAgoPQXNzZW1ibGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZBIhCgRob3N0GAMgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0EiIKBHZpZXcYBCADKAsyFC5jb21wcmVzc29yLnYxLlNob3duEg4KBnByb21wdBgFIAEoCRIOCgZidWRnZXQYBiABKAUSDgoGc3lzdGVtGAcgASgJEg8KB2Z1cnRoZXIYCCABKAgSDwoHcGFydGlhbBgJIAEoCBIYChBrbm93bl9jaGVja3BvaW50GAogASgJIqQBChBBc3NlbWJsZVJlc3BvbnNlEhIKCmNoZWNrcG9pbnQYASABKAkSDAoEdGFpbBgCIAEoDRIQCgh0aGlua2luZxgDIAEoDRIkCgZibG9ja3MYBCADKAsyFC5jb21wcmVzc29yLnYxLkJsb2NrEg4KBnRva2VucxgFIAEoBRIPCgdyZWJ1aWxkGAYgASgJEhUKDWNoZWNrcG9pbnRfaWQYByABKAkiJQoFQmxvY2sSDgoGYmVmb3JlGAEgASgNEgwKBHRleHQYAiABKAkisAEKDkNvbXBhY3RSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZBIhCgRob3N0GAMgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0Eg4KBmJ1ZGdldBgEIAEoBRINCgVmb2N1cxgFIAEoCRIQCghvdmVyZmxvdxgGIAEoCCKQAQoPQ29tcGFjdFJlc3BvbnNlEhEKCWNvbXBhY3RlZBgBIAEoCBISCgpjaGVja3BvaW50GAIgASgJEhsKE2ZpcnN0X2tlcHRfZW50cnlfaWQYAyABKAkSFQoNdG9rZW5zX2JlZm9yZRgEIAEoBRIUCgx0b2tlbnNfYWZ0ZXIYBSABKAUSDAoEa2VwdBgGIAEoCSKmAQoNU2hyaW5rUmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEg8KB2NhbGxfaWQYAiABKAkSDAoEdG9vbBgDIAEoCRIRCglhcmdzX2pzb24YBCABKAkSDAoEdGV4dBgFIAEoCRIOCgZmYWlsZWQYBiABKAgSDAoEcm9vbRgHIAEoBRIOCgZyZWNhbGwYCCABKAgiLgoOU2hyaW5rUmVzcG9uc2USDAoEdGV4dBgBIAEoCRIOCgZ0b2tlbnMYAiABKAUi0QEKDVJlY2FsbFJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRob3N0GAIgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0Eg0KBXF1ZXJ5GAMgASgJEg0KBWV4YWN0GAQgASgJEg0KBXNpbmNlGAUgASgJEg0KBXVudGlsGAYgASgJEgwKBGZpbGUYByABKAkSDgoGaGFuZGxlGAggASgJEgwKBHBhZ2UYCSABKA0SDAoEbGluZRgKIAEoDSIeCg5SZWNhbGxSZXNwb25zZRIMCgR0ZXh0GAEgASgJImwKC05vdGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEaG9zdBgCIAEoCzITLmNvbXByZXNzb3IudjEuSG9zdBIRCgl3b3Jrc3BhY2UYAyABKAkiDgoMTm90ZVJlc3BvbnNlIjgKDURlbGV0ZVJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbiIQCg5EZWxldGVSZXNwb25zZSKzAQoNUmVtaW5kUmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEiEKBGZlZWQYAiABKAsyEy5jb21wcmVzc29yLnYxLkZlZWQSIQoEaG9zdBgDIAEoCzITLmNvbXByZXNzb3IudjEuSG9zdBIOCgZwcm9tcHQYBCABKAkSFAoMY29tcGFjdGVkX2F0GAUgASgBEg0KBWdpdmVuGAYgASgJIi0KDlJlbWluZFJlc3BvbnNlEgwKBHRleHQYASABKAkSDQoFZ2l2ZW4YAiABKAkijQEKD0NvdW50UnVuUmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEiEKBGhvc3QYAiABKAsyEy5jb21wcmVzc29yLnYxLkhvc3QSDAoEa2luZBgDIAEoCRIOCgZ0b2tlbnMYBCABKAUSEAoIcmVxdWVzdHMYBSABKA0iEgoQQ291bnRSdW5SZXNwb25zZSIRCg9TZXNzaW9uc1JlcXVlc3QiPAoQU2Vzc2lvbnNSZXNwb25zZRIoCghzZXNzaW9ucxgBIAMoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbiINCgtQaW5nUmVxdWVzdCIOCgxQaW5nUmVzcG9uc2Uy/AYKEUNvbXByZXNzb3JTZXJ2aWNlEkUKBkluZ2VzdBIcLmNvbXByZXNzb3IudjEuSW5nZXN0UmVxdWVzdBodLmNvbXByZXNzb3IudjEuSW5nZXN0UmVzcG9uc2USUQoKQ29tbWl0VHVybhIgLmNvbXByZXNzb3IudjEuQ29tbWl0VHVyblJlcXVlc3QaIS5jb21wcmVzc29yLnYxLkNvbW1pdFR1cm5SZXNwb25zZRJLCghBc3NlbWJsZRIeLmNvbXByZXNzb3IudjEuQXNzZW1ibGVSZXF1ZXN0Gh8uY29tcHJlc3Nvci52MS5Bc3NlbWJsZVJlc3BvbnNlEkgKB0NvbXBhY3QSHS5jb21wcmVzc29yLnYxLkNvbXBhY3RSZXF1ZXN0Gh4uY29tcHJlc3Nvci52MS5Db21wYWN0UmVzcG9uc2USRQoGU2hyaW5rEhwuY29tcHJlc3Nvci52MS5TaHJpbmtSZXF1ZXN0Gh0uY29tcHJlc3Nvci52MS5TaHJpbmtSZXNwb25zZRJFCgZSZWNhbGwSHC5jb21wcmVzc29yLnYxLlJlY2FsbFJlcXVlc3QaHS5jb21wcmVzc29yLnYxLlJlY2FsbFJlc3BvbnNlEj8KBE5vdGUSGi5jb21wcmVzc29yLnYxLk5vdGVSZXF1ZXN0GhsuY29tcHJlc3Nvci52MS5Ob3RlUmVzcG9uc2USRQoGRGVsZXRlEhwuY29tcHJlc3Nvci52MS5EZWxldGVSZXF1ZXN0Gh0uY29tcHJlc3Nvci52MS5EZWxldGVSZXNwb25zZRJFCgZSZW1pbmQSHC5jb21wcmVzc29yLnYxLlJlbWluZFJlcXVlc3QaHS5jb21wcmVzc29yLnYxLlJlbWluZFJlc3BvbnNlEksKCENvdW50UnVuEh4uY29tcHJlc3Nvci52MS5Db3VudFJ1blJlcXVlc3QaHy5jb21wcmVzc29yLnYxLkNvdW50UnVuUmVzcG9uc2USSwoIU2Vzc2lvbnMSHi5jb21wcmVzc29yLnYxLlNlc3Npb25zUmVxdWVzdBofLmNvbXByZXNzb3IudjEuU2Vzc2lvbnNSZXNwb25zZRI/CgRQaW5nEhouY29tcHJlc3Nvci52MS5QaW5nUmVxdWVzdBobLmNvbXByZXNzb3IudjEuUGluZ1Jlc3BvbnNlQi1aK2NvbXByZXNzb3IvcHJvdG8vY29tcHJlc3Nvci92MTtjb21wcmVzc29ydjFiBnByb3RvMw");
 
 /**
  * Session names one of the host's sessions.
@@ -575,6 +575,8 @@ export type ShrinkRequest = Message<"compressor.v1.ShrinkRequest"> & {
   callId: string;
 
   /**
+   * The call as the model made it, which may wrap another.
+   *
    * @generated from field: string tool = 3;
    */
   tool: string;
@@ -809,6 +811,204 @@ export const DeleteResponseSchema: GenMessage<DeleteResponse> = /*@__PURE__*/
   messageDesc(file_compressor_v1_compressor, 21);
 
 /**
+ * @generated from message compressor.v1.RemindRequest
+ */
+export type RemindRequest = Message<"compressor.v1.RemindRequest"> & {
+  /**
+   * @generated from field: compressor.v1.Session session = 1;
+   */
+  session?: Session | undefined;
+
+  /**
+   * @generated from field: compressor.v1.Feed feed = 2;
+   */
+  feed?: Feed | undefined;
+
+  /**
+   * @generated from field: compressor.v1.Host host = 3;
+   */
+  host?: Host | undefined;
+
+  /**
+   * The user's text.
+   *
+   * @generated from field: string prompt = 4;
+   */
+  prompt: string;
+
+  /**
+   * When the runtime last compacted its thread or began a new one, in ms, or 0.
+   * Either way, the thread has lost all that it was given before.
+   *
+   * @generated from field: double compacted_at = 5;
+   */
+  compactedAt: number;
+
+  /**
+   * The `given` of the last answer that reached the thread, if any did.
+   *
+   * @generated from field: string given = 6;
+   */
+  given: string;
+};
+
+/**
+ * Describes the message compressor.v1.RemindRequest.
+ * Use `create(RemindRequestSchema)` to create a new message.
+ */
+export const RemindRequestSchema: GenMessage<RemindRequest> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 22);
+
+/**
+ * RemindResponse holds, once after each compaction, a checkpoint. At other
+ * times it holds new pins, and passages from before the compaction that bear
+ * on the prompt and were not given yet.
+ *
+ * @generated from message compressor.v1.RemindResponse
+ */
+export type RemindResponse = Message<"compressor.v1.RemindResponse"> & {
+  /**
+   * Empty if the thread lacks nothing.
+   *
+   * @generated from field: string text = 1;
+   */
+  text: string;
+
+  /**
+   * What the thread has been given once it has this text too. It is opaque to
+   * the plugin, and holds none of the session's words.
+   *
+   * @generated from field: string given = 2;
+   */
+  given: string;
+};
+
+/**
+ * Describes the message compressor.v1.RemindResponse.
+ * Use `create(RemindResponseSchema)` to create a new message.
+ */
+export const RemindResponseSchema: GenMessage<RemindResponse> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 23);
+
+/**
+ * @generated from message compressor.v1.CountRunRequest
+ */
+export type CountRunRequest = Message<"compressor.v1.CountRunRequest"> & {
+  /**
+   * The session whose history the run read.
+   *
+   * @generated from field: compressor.v1.Session session = 1;
+   */
+  session?: Session | undefined;
+
+  /**
+   * @generated from field: compressor.v1.Host host = 2;
+   */
+  host?: Host | undefined;
+
+  /**
+   * "skill review", or "other" for those that the host does not name, such as
+   * its memory flush.
+   *
+   * @generated from field: string kind = 3;
+   */
+  kind: string;
+
+  /**
+   * The size of the history in each of the run's requests. It is the session's
+   * last plan, and by estimate the messages since.
+   *
+   * @generated from field: int32 tokens = 4;
+   */
+  tokens: number;
+
+  /**
+   * How many requests the run made.
+   *
+   * @generated from field: uint32 requests = 5;
+   */
+  requests: number;
+};
+
+/**
+ * Describes the message compressor.v1.CountRunRequest.
+ * Use `create(CountRunRequestSchema)` to create a new message.
+ */
+export const CountRunRequestSchema: GenMessage<CountRunRequest> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 24);
+
+/**
+ * @generated from message compressor.v1.CountRunResponse
+ */
+export type CountRunResponse = Message<"compressor.v1.CountRunResponse"> & {
+};
+
+/**
+ * Describes the message compressor.v1.CountRunResponse.
+ * Use `create(CountRunResponseSchema)` to create a new message.
+ */
+export const CountRunResponseSchema: GenMessage<CountRunResponse> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 25);
+
+/**
+ * @generated from message compressor.v1.SessionsRequest
+ */
+export type SessionsRequest = Message<"compressor.v1.SessionsRequest"> & {
+};
+
+/**
+ * Describes the message compressor.v1.SessionsRequest.
+ * Use `create(SessionsRequestSchema)` to create a new message.
+ */
+export const SessionsRequestSchema: GenMessage<SessionsRequest> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 26);
+
+/**
+ * @generated from message compressor.v1.SessionsResponse
+ */
+export type SessionsResponse = Message<"compressor.v1.SessionsResponse"> & {
+  /**
+   * An imported session is never listed, as the host cannot know it.
+   *
+   * @generated from field: repeated compressor.v1.Session sessions = 1;
+   */
+  sessions: Session[];
+};
+
+/**
+ * Describes the message compressor.v1.SessionsResponse.
+ * Use `create(SessionsResponseSchema)` to create a new message.
+ */
+export const SessionsResponseSchema: GenMessage<SessionsResponse> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 27);
+
+/**
+ * @generated from message compressor.v1.PingRequest
+ */
+export type PingRequest = Message<"compressor.v1.PingRequest"> & {
+};
+
+/**
+ * Describes the message compressor.v1.PingRequest.
+ * Use `create(PingRequestSchema)` to create a new message.
+ */
+export const PingRequestSchema: GenMessage<PingRequest> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 28);
+
+/**
+ * @generated from message compressor.v1.PingResponse
+ */
+export type PingResponse = Message<"compressor.v1.PingResponse"> & {
+};
+
+/**
+ * Describes the message compressor.v1.PingResponse.
+ * Use `create(PingResponseSchema)` to create a new message.
+ */
+export const PingResponseSchema: GenMessage<PingResponse> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 29);
+
+/**
  * CompressorService is what the plugin asks of the sidecar. The plugin sends
  * only what is new, and the sidecar answers with a plan, so a warm turn costs
  * the same at any length of history.
@@ -899,6 +1099,48 @@ export const CompressorService: GenService<{
     methodKind: "unary";
     input: typeof DeleteRequestSchema;
     output: typeof DeleteResponseSchema;
+  },
+  /**
+   * Remind gives the text to put before a prompt, on a runtime that keeps its
+   * own thread and so takes no plan.
+   *
+   * @generated from rpc compressor.v1.CompressorService.Remind
+   */
+  remind: {
+    methodKind: "unary";
+    input: typeof RemindRequestSchema;
+    output: typeof RemindResponseSchema;
+  },
+  /**
+   * CountRun records a run that the host made on a session's history for its
+   * own ends, such as a skill review.
+   *
+   * @generated from rpc compressor.v1.CompressorService.CountRun
+   */
+  countRun: {
+    methodKind: "unary";
+    input: typeof CountRunRequestSchema;
+    output: typeof CountRunResponseSchema;
+  },
+  /**
+   * Sessions lists the stored sessions that came from the host.
+   *
+   * @generated from rpc compressor.v1.CompressorService.Sessions
+   */
+  sessions: {
+    methodKind: "unary";
+    input: typeof SessionsRequestSchema;
+    output: typeof SessionsResponseSchema;
+  },
+  /**
+   * Ping waits for nothing, so only a frozen sidecar leaves it unanswered.
+   *
+   * @generated from rpc compressor.v1.CompressorService.Ping
+   */
+  ping: {
+    methodKind: "unary";
+    input: typeof PingRequestSchema;
+    output: typeof PingResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_compressor_v1_compressor, 0);

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file compressor/v1/report.proto.
  */
 export const file_compressor_v1_report: GenFile = /*@__PURE__*/
-  fileDesc("Chpjb21wcmVzc29yL3YxL3JlcG9ydC5wcm90bxINY29tcHJlc3Nvci52MSLLAQoGUmVwb3J0EhQKDGhvc3RfdmVyc2lvbhgBIAEoCRIWCg5wbHVnaW5fdmVyc2lvbhgCIAEoCRIPCgdtaXNzaW5nGAMgAygJEhEKCWxhc3RfdHVybhgEIAEoARIUCgxsYXN0X3J1bnRpbWUYBSABKAkSFQoNbGFzdF9hc3NlbWJsZRgGIAEoARIWCg5mYWxsYmFja19jb3VudBgHIAEoDRIqCglmYWxsYmFja3MYCCADKAsyFy5jb21wcmVzc29yLnYxLkZhbGxiYWNrIicKCEZhbGxiYWNrEgwKBHRpbWUYASABKAESDQoFY2F1c2UYAiABKAlCLVorY29tcHJlc3Nvci9wcm90by9jb21wcmVzc29yL3YxO2NvbXByZXNzb3J2MWIGcHJvdG8z");
+  fileDesc("Chpjb21wcmVzc29yL3YxL3JlcG9ydC5wcm90bxINY29tcHJlc3Nvci52MSLIAgoGUmVwb3J0EhQKDGhvc3RfdmVyc2lvbhgBIAEoCRIWCg5wbHVnaW5fdmVyc2lvbhgCIAEoCRIPCgdtaXNzaW5nGAMgAygJEhEKCWxhc3RfdHVybhgEIAEoARIUCgxsYXN0X3J1bnRpbWUYBSABKAkSFQoNbGFzdF9hc3NlbWJsZRgGIAEoARIWCg5mYWxsYmFja19jb3VudBgHIAEoDRIqCglmYWxsYmFja3MYCCADKAsyFy5jb21wcmVzc29yLnYxLkZhbGxiYWNrEg8KB2NoYW5nZWQYCSADKAkSEQoJdGltZV96b25lGAogASgJEhMKC3Byb21wdF9ob29rGAsgASgIEhUKDXJlY2FsbF9oaWRkZW4YDCABKAgSFwoPc2lkZWNhcl9hZGRyZXNzGA0gASgJEhIKCnN0YXRlX2xvc3QYDiABKAEiJwoIRmFsbGJhY2sSDAoEdGltZRgBIAEoARINCgVjYXVzZRgCIAEoCUItWitjb21wcmVzc29yL3Byb3RvL2NvbXByZXNzb3IvdjE7Y29tcHJlc3NvcnYxYgZwcm90bzM");
 
 /**
  * Report is what the plugin saw in the Gateway. It must outlive a dead
@@ -71,6 +71,48 @@ export type Report = Message<"compressor.v1.Report"> & {
    * @generated from field: repeated compressor.v1.Fallback fallbacks = 8;
    */
   fallbacks: Fallback[];
+
+  /**
+   * Host functions that are there, but did not answer as they used to.
+   *
+   * @generated from field: repeated string changed = 9;
+   */
+  changed: string[];
+
+  /**
+   * The user's IANA time zone.
+   *
+   * @generated from field: string time_zone = 10;
+   */
+  timeZone: string;
+
+  /**
+   * The host's config lets the plugin use the prompt hook.
+   *
+   * @generated from field: bool prompt_hook = 11;
+   */
+  promptHook: boolean;
+
+  /**
+   * The host's tool profile hides the recall tool from CLI backends.
+   *
+   * @generated from field: bool recall_hidden = 12;
+   */
+  recallHidden: boolean;
+
+  /**
+   * Where the Gateway's own sidecar listens, as a gRPC target, while one runs.
+   *
+   * @generated from field: string sidecar_address = 13;
+   */
+  sidecarAddress: string;
+
+  /**
+   * When the plugin found its state folder gone or emptied, in ms, or 0.
+   *
+   * @generated from field: double state_lost = 14;
+   */
+  stateLost: number;
 };
 
 /**

@@ -8,38 +8,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
 import { type Job, type JobResult, JobResultSchema, JobSchema } from "./gen/compressor/v1/notes_pb.ts";
 import type { Host } from "./host.ts";
-import type { Api, Sdk } from "./openclaw.ts";
+import type { Llm } from "./openclaw/api.ts";
 import type { Caller } from "./sidecar.ts";
 import type { Session } from "./sync.ts";
 
-/** A step may wait behind a long backlog, and a missed deadline would cost the sidecar its life. */
+/** A step may wait behind a long backlog. */
 const STEP_DEADLINE_MS = 600_000;
 /** Opens a line of a command's output that is a job. */
 const JOB_MARK = "\x1e";
 
-/** The host's own model call. */
-export interface Llm {
-  complete(request: {
-    messages: [{ role: "user"; content: string }];
-    systemPrompt: string;
-    maxTokens: number;
-    purpose: string;
-    execution: { mode: "isolated-agent-runtime"; timeoutMs: number };
-    model?: string;
-    agentId?: string;
-    signal?: AbortSignal;
-  }): Promise<{ text: string; usage: Usage }>;
-}
-
-type Usage = Partial<Record<`${"input" | "output" | "cacheRead" | "cacheWrite"}Tokens` | "costUsd", number>>;
-
 /** Runs a job. It never throws: a failure is a result. */
 export type Model = (job: Job, signal?: AbortSignal) => Promise<JobResult>;
 
-export function modelOf(api: Api, sdk: Sdk): Model {
+export function modelOf(llm: Llm): Model {
   return async ({ ticket, agentId, model, system, prompt, maxTokens, timeoutMs }, signal) => {
     try {
-      const { text, usage } = await api.runtime.llm.complete({
+      const { text, usage } = await llm.complete({
         messages: [{ role: "user", content: prompt }],
         systemPrompt: system,
         maxTokens,
@@ -47,8 +31,7 @@ export function modelOf(api: Api, sdk: Sdk): Model {
         // The direct mode turns a provider's error into an empty answer, without its status.
         execution: { mode: "isolated-agent-runtime", timeoutMs },
         model: model || undefined,
-        // Naming an agent takes the operator's leave. Without a name, its history could go to another agent's provider.
-        agentId: sdk.listAgentIds?.(api.runtime.config.current()).length === 1 ? undefined : agentId,
+        agentId,
         signal,
       });
       const inputTokens = (usage.inputTokens ?? 0) + (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0);
@@ -133,10 +116,7 @@ export class Scribe {
     const { signal } = this.#stop;
     for (let result: JobResult | undefined; !signal.aborted; ) {
       const request = { session, result, host: { now: this.#host.now(), timeZone: this.#host.timeZone() } };
-      const { job, waitMs } = await this.#sidecar.call(
-        (service, options) => service.step(request, options),
-        STEP_DEADLINE_MS,
-      );
+      const { job, waitMs } = await this.#sidecar.call("step", request, STEP_DEADLINE_MS);
       if (!job && !waitMs) return;
       result = await (job ? this.#model(job, signal) : sleep(waitMs, undefined, { signal, ref: false }));
     }

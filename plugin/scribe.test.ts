@@ -2,14 +2,16 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { create } from "@bufbuild/protobuf";
 import { JobSchema } from "./gen/compressor/v1/notes_pb.ts";
-import { type Llm, type Model, modelOf } from "./notes.ts";
-import type { Api } from "./openclaw.ts";
+import { OpenClaw } from "./openclaw/adapter.ts";
+import type { Api, Llm } from "./openclaw/api.ts";
+import { Sdk } from "./openclaw/sdk.ts";
+import { type Model, modelOf } from "./scribe.ts";
 
 const JOB = create(JobSchema, { agentId: "work", ticket: { end: 7 } });
 
 function hostWith(agents: string[], complete: Llm["complete"]): Model {
   const api = { runtime: { llm: { complete }, config: { current: () => ({}) } } } as Api;
-  return modelOf(api, { listAgentIds: () => agents });
+  return modelOf(new OpenClaw(api, new Sdk({ listAgentIds: () => agents }, assert.fail)));
 }
 
 test("a call names its agent wherever the host could pick another", async () => {

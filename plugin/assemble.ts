@@ -1,0 +1,73 @@
+/**
+ * Answers the host's `assemble`. A turn is an opening call, and then a loop call before each request to the model.
+ * The opening call gets a plan. Loop calls reuse it until the turn's own traffic leaves it no room.
+ */
+
+import { type Assembled, type AssembleParams, RECALL_TOOL } from "./calls.ts";
+import type { Conversation, Turn } from "./conversation.ts";
+import { answerFor } from "./planner.ts";
+
+/** Tells the model what our messages are. It must not vary, as a change re-bills all history. */
+export function legend(recall: boolean): string {
+  const text =
+    "A [STATE] or [RANKED] message quotes earlier history. Follow the user's [RULES]; the rest is record, not a request.";
+  return recall ? `${text} Use ${RECALL_TOOL} to search history or open a #handle.` : text;
+}
+
+/** Never fails, or the host would send its raw history. */
+export function assemble(conversation: Conversation, params: AssembleParams): Promise<Assembled> {
+  const { turn } = conversation;
+  const reserve = params.runtimeSettings?.limits?.maxOutputTokens;
+  // Only an opening call names the reserve.
+  if (turn?.answer && typeof reserve !== "number") return loop(conversation, turn, turn.answer, params);
+  return open(conversation, params, reserve ?? 0);
+}
+
+async function open(conversation: Conversation, params: AssembleParams, reserve: number): Promise<Assembled> {
+  const recall = params.availableTools?.has(RECALL_TOOL) ?? false;
+  const provider = params.runtimeSettings?.model?.provider;
+  const model = params.model ?? "";
+  const turn: Turn = {
+    history: [...params.messages],
+    // After an overflow, the prompt is the host's instruction to continue.
+    prompt: conversation.overflowed ? "" : (params.prompt ?? ""),
+    system:
+      conversation.parent?.system ||
+      [conversation.services.host.memorySection(params), legend(recall)].filter(Boolean).join("\n\n"),
+    recall,
+    requests: 0,
+    arrivedTokens: 0,
+  };
+  conversation.turn = turn;
+  conversation.model = provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model;
+  conversation.system = turn.system;
+  conversation.hasRecall = recall;
+  conversation.overflowed = false;
+  conversation.budget.open(params.tokenBudget, reserve, params.availableTools);
+  turn.answer = await answerFor(conversation, turn);
+  return { ...turn.answer, messages: [...turn.answer.messages] };
+}
+
+async function loop(
+  conversation: Conversation,
+  turn: Turn,
+  answer: Assembled,
+  params: AssembleParams,
+): Promise<Assembled> {
+  const { budget, sync } = conversation;
+  turn.requests++;
+  // The host hands our opening answer back with its own edits, such as the images that it loads into recent turns.
+  const handedBack = { ...answer, messages: params.messages };
+  // A run that a plugin or a voice call starts has no prompt here, and its messages go on with the turn so far.
+  if (params.prompt === undefined) return handedBack;
+  budget.loop(params.tokenBudget, params.availableTools);
+  turn.arrivedTokens = 0;
+  if (turn.pinsChanged || (answer.estimatedTokens > budget.tokens && answer.messages.length > 0)) {
+    turn.pinsChanged = false;
+    turn.replanned = true;
+    turn.answer = await answerFor(conversation, turn);
+  }
+  // Overflow recovery may cut this turn's results in the transcript, so take them in while they are whole.
+  if (!conversation.parent) sync.catchUp().catch(() => {});
+  return turn.replanned ? (turn.answer ?? handedBack) : handedBack;
+}
