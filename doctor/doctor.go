@@ -41,13 +41,15 @@ type Result struct {
 
 // Run makes every check. It tries the sidecar by starting binary.
 func Run(ctx context.Context, binary string) Result {
-	findings := checkHostConfig(settings.ReadHost())
+	config, err := settings.ReadHost()
+	findings := checkHostConfig(config, err)
 	cfg, err := settings.Load()
 	findings = append(findings, checkSettings(cfg, err), checkSidecar(ctx, binary))
 	if err == nil { // Without settings, the state folder is unknown.
-		findings = append(findings, checkFolder(cfg.StateDir), checkModel(cfg.Model))
+		folder := checkFolder(cfg.StateDir)
+		findings = append(findings, folder, checkModel(cfg.Model))
 		findings = append(findings, checkStores(inspect(ctx, cfg))...)
-		findings = append(findings, checkGateway(cfg.StateDir, time.Now())...)
+		findings = append(findings, checkGateway(ctx, config, cfg.StateDir, folder.Status == OK, time.Now())...)
 	}
 	faulty := slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Fault })
 	return Result{OK: !faulty, Findings: findings}

@@ -12,6 +12,7 @@ import (
 	"compressor"
 	"compressor/internal/settings"
 	"compressor/internal/store"
+	compressorv1 "compressor/proto/compressor/v1"
 )
 
 // expect checks that the report has the line, and that all but OK has a remedy.
@@ -46,14 +47,40 @@ func TestHostConfig(t *testing.T) {
 }
 
 func TestRuntimes(t *testing.T) {
-	expect(t, checkRuntimes(settings.Host{Model: "openai/m"}), Warning, "runtime", "may run on Codex")
-	expect(t, checkRuntimes(settings.Host{Model: "claude-cli/m"}), Warning, "runtime", "CLI backend")
-	expect(t, checkRuntimes(settings.Host{Runtimes: map[string]string{"a/m": "codex"}}), Warning, "runtime", "a/m runs on codex")
+	check := func(config settings.Host, host *compressorv1.Report) []Finding {
+		return gateway{seen: host, host: host}.checkRuntimes(config)
+	}
+	onCodex, onCLI := settings.Host{Model: "openai/m"}, settings.Host{Model: "claude-cli/m"}
+	expect(t, check(onCodex, nil), Warning, "runtime", "may run on codex")
+	expect(t, check(onCodex, nil), Warning, "permission", "pins and rules cannot reach")
+	expect(t, check(settings.Host{Runtimes: map[string]string{"a/m": "codex"}}, nil), Warning, "runtime", "a/m runs on codex")
+	expect(t, check(settings.Host{}, &compressorv1.Report{LastRuntime: "codex"}), Warning, "runtime", "last turn ran on codex")
+	allowed := &compressorv1.Report{PromptHook: true, RecallHidden: true}
+	expect(t, check(onCLI, allowed), Warning, "permission", "hides the recall tool")
+	if got := check(onCodex, allowed); len(got) != 1 {
+		t.Errorf("with the permission given, got %v, want only the runtime named", got)
+	}
 	for _, name := range []string{"openai", "openai/m"} {
-		if got := checkRuntimes(settings.Host{Model: "openai/m", Runtimes: map[string]string{name: ownRuntime}}); got != nil {
+		if got := check(settings.Host{Model: "openai/m", Runtimes: map[string]string{name: ownRuntime}}, nil); got != nil {
 			t.Errorf("with the remedy applied to %s, got %v, want nothing", name, got)
 		}
 	}
+}
+
+func TestALostStateFolder(t *testing.T) {
+	hostDir := t.TempDir()
+	stateDir := filepath.Join(hostDir, "state")
+	t.Setenv("OPENCLAW_STATE_DIR", hostDir)
+	check := func() []Finding { return checkGateway(t.Context(), settings.Host{}, stateDir, true, time.Now()) }
+	expect(t, check(), Warning, "last turn", "no turn")
+	if err := os.WriteFile(filepath.Join(hostDir, "compressor-state-dir"), []byte(stateDir), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, check(), Fault, "state", "gone or empty")
+}
+
+func TestFallbacksAreUnknownWhileNothingCanBeWritten(t *testing.T) {
+	expect(t, checkGateway(t.Context(), settings.Host{}, t.TempDir(), false, time.Now()), Fault, "fallbacks", "unknown")
 }
 
 func TestSettings(t *testing.T) {
@@ -64,7 +91,7 @@ func TestSettings(t *testing.T) {
 }
 
 func TestGateway(t *testing.T) {
-	now := time.UnixMilli(10 * recent.Milliseconds())
+	now := time.UnixMilli(100 * recent.Milliseconds())
 	fallback := func(age time.Duration) string {
 		return fmt.Sprintf(`{"fallbackCount": 3, "fallbacks": [{"time": %d, "cause": "deadline"}]}`, now.Add(-age).UnixMilli())
 	}
@@ -74,16 +101,20 @@ func TestGateway(t *testing.T) {
 		status        Status
 		check, detail string
 	}{
-		"fresh install":     {"", "", Warning, "last turn", "no turn"},
-		"through us":        {fmt.Sprintf(through, compressor.Version()), "", OK, "last turn", "went through the engine"},
-		"not restarted":     {fmt.Sprintf(through, "0.0.1"), "", Warning, "last turn", "compressor 0.0.1"},
-		"past us":           {`{"lastTurn": 7, "lastAssemble": 6}`, "", Fault, "last turn", "did not go through"},
-		"on Codex":          {`{"lastTurn": 5, "lastAssemble": 6, "lastRuntime": "codex"}`, "", Fault, "last turn", "ran on codex"},
-		"torn report":       {`{"lastT`, "", Fault, "last turn", "gateway.json"},
-		"new fallback":      {fallback(time.Hour), "", Warning, "fallbacks", "deadline"},
-		"old fallback":      {fallback(2 * recent), "", OK, "fallbacks", "3 in all"},
-		"function gone":     {`{"hostVersion": "2027.1.1", "missing": ["feed"]}`, "", Fault, "host", "2027.1.1 lacks feed"},
-		"host since mended": {`{"missing": ["feed"]}`, `{"hostVersion": "2027.1.2"}`, OK, "host", "2027.1.2 (tested"},
+		"fresh install":      {"", "", Warning, "last turn", "no turn"},
+		"through us":         {fmt.Sprintf(through, compressor.Version()), "", OK, "last turn", "went through the engine"},
+		"not restarted":      {fmt.Sprintf(through, "0.0.1"), "", Warning, "last turn", "compressor 0.0.1"},
+		"past us":            {`{"lastTurn": 7, "lastAssemble": 6}`, "", Fault, "last turn", "did not go through"},
+		"on Codex":           {`{"lastTurn": 5, "lastAssemble": 6, "lastRuntime": "codex"}`, "", OK, "last turn", "ran on codex"},
+		"in the user's zone": {`{"lastTurn": 7, "lastAssemble": 8}`, `{"timeZone": "Asia/Tokyo"}`, Warning, "last turn", "09:00:00 JST"},
+		"lost today":         {fmt.Sprintf(`{"stateLost": %d}`, now.UnixMilli()), "", Fault, "state", "found gone"},
+		"lost last week":     {fmt.Sprintf(`{"stateLost": %d}`, now.Add(-7*recent).UnixMilli()), "", Warning, "state", "found gone"},
+		"function changed":   {`{"hostVersion": "9", "changed": ["feed"]}`, `{"hostVersion": "9"}`, Fault, "host", "has changed feed"},
+		"torn report":        {`{"lastT`, "", Fault, "last turn", "gateway.json"},
+		"new fallback":       {fallback(time.Hour), "", Warning, "fallbacks", "deadline"},
+		"old fallback":       {fallback(2 * recent), "", OK, "fallbacks", "3 in all"},
+		"function gone":      {`{"hostVersion": "2027.1.1", "missing": ["feed"]}`, "", Fault, "host", "2027.1.1 lacks feed"},
+		"host since mended":  {`{"missing": ["feed"]}`, `{"hostVersion": "2027.1.2"}`, OK, "host", "2027.1.2 (tested"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
@@ -93,7 +124,7 @@ func TestGateway(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			expect(t, checkGateway(dir, now), test.status, test.check, test.detail)
+			expect(t, checkGateway(t.Context(), settings.Host{}, dir, true, now), test.status, test.check, test.detail)
 		})
 	}
 }

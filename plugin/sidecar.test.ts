@@ -8,7 +8,12 @@ import { Sidecar } from "./sidecar.ts";
 
 const BINARY = join(import.meta.dirname, "../bin/compressor");
 
-function open(t: TestContext, binary = BINARY, settings = "{}", TMPDIR = ""): { sidecar: Sidecar; lost: Promise<string> } {
+function open(
+  t: TestContext,
+  binary = BINARY,
+  settings = "{}",
+  TMPDIR = "",
+): { sidecar: Sidecar; lost: Promise<string> } {
   const dir = mkdtempSync(join(tmpdir(), "sidecar-"));
   const { promise: lost, resolve } = Promise.withResolvers<string>();
   const env = { OPENCLAW_STATE_DIR: dir, COMPRESSOR_SETTINGS: settings, TMPDIR };

@@ -13,4 +13,5 @@ openclaw plugins install "$1" --force --accept-capabilities
 openclaw plugins enable compressor --accept-capabilities
 # Recall works without the model, by words alone, and doctor says how to get it later.
 openclaw compressor model fetch || true
+# On Codex and CLI backends, this also names the permission that the plugin needs there.
 openclaw compressor doctor

@@ -18,6 +18,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/engine"
+	"compressor/internal/ledger"
 	"compressor/internal/store"
 	pb "compressor/proto/compressor/v1"
 )
@@ -102,6 +103,42 @@ func (s *Service) Recall(ctx context.Context, req *pb.RecallRequest) (*pb.Recall
 // Delete removes all that is held of a session.
 func (s *Service) Delete(ctx context.Context, req *pb.DeleteRequest) (*pb.DeleteResponse, error) {
 	return &pb.DeleteResponse{}, coded(s.engine.Delete(ctx, ref(req.GetSession())))
+}
+
+// Remind gives the text to put before a prompt, on a runtime that keeps its own thread.
+func (s *Service) Remind(ctx context.Context, req *pb.RemindRequest) (*pb.RemindResponse, error) {
+	reminder, err := s.engine.Remind(ctx, ref(req.GetSession()), engine.Prompt{
+		Host: s.host(req.GetHost()), Feed: feed(req.GetFeed()),
+		Text: req.GetPrompt(), CompactedAt: int64(req.GetCompactedAt()), Given: req.GetGiven(),
+	})
+	return &pb.RemindResponse{Text: reminder.Text, Given: reminder.Given}, coded(err)
+}
+
+// CountRun records a run that the host made on a session's history.
+func (s *Service) CountRun(ctx context.Context, req *pb.CountRunRequest) (*pb.CountRunResponse, error) {
+	return &pb.CountRunResponse{}, s.engine.CountRun(ctx, ref(req.GetSession()), ledger.Run{
+		Time: int64(req.GetHost().GetNow()), Kind: req.GetKind(), Tokens: int(req.GetTokens()), Requests: int(req.GetRequests()),
+	})
+}
+
+// Sessions lists the stored sessions that came from the host.
+func (s *Service) Sessions(context.Context, *pb.SessionsRequest) (*pb.SessionsResponse, error) {
+	listings, err := s.engine.Store.List()
+	res := &pb.SessionsResponse{}
+	for _, l := range listings {
+		if l.FromHost {
+			res.Sessions = append(res.Sessions, &pb.Session{AgentId: l.Agent, Id: l.ID, Key: l.Key})
+		}
+	}
+	if len(listings) > 0 { // One agent's damaged store, which doctor reports, must not keep the others from being pruned.
+		return res, nil
+	}
+	return res, err
+}
+
+// Ping shows that the sidecar is not frozen.
+func (*Service) Ping(context.Context, *pb.PingRequest) (*pb.PingResponse, error) {
+	return &pb.PingResponse{}, nil
 }
 
 func coded(err error) error {

@@ -10,7 +10,9 @@ import (
 	"google.golang.org/grpc/status"
 
 	"compressor/internal/engine"
+	"compressor/internal/ledger"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 	pb "compressor/proto/compressor/v1"
 )
 
@@ -61,6 +63,21 @@ func TestServiceCarriesASessionsLife(t *testing.T) {
 		if res, err := s.Recall(ctx, &pb.RecallRequest{Session: session, Host: host, Handle: "#1"}); err != nil || !strings.Contains(res.GetText(), day) {
 			t.Errorf("Recall in %s = %v, %v; want the day %s", host.GetTimeZone(), res, err, day)
 		}
+	}
+
+	if _, err := s.CountRun(ctx, &pb.CountRunRequest{Session: session, Host: host, Kind: "other", Tokens: 900, Requests: 2}); err != nil {
+		t.Error(err)
+	}
+	var run ledger.Run
+	err = e.With(ctx, ref(session), func(s *engine.Session) error {
+		_, err := s.Document(store.Runs, &run)
+		return err
+	})
+	if want := (ledger.Run{At: 40, Time: lateEvening, Kind: "other", Tokens: 900, Requests: 2}); err != nil || run != want {
+		t.Errorf("the stored run is %+v, error %v; want %+v", run, err, want)
+	}
+	if res, err := s.Sessions(ctx, &pb.SessionsRequest{}); err != nil || len(res.GetSessions()) != 1 || ref(res.GetSessions()[0]) != ref(session) {
+		t.Errorf("Sessions = %v, %v", res, err)
 	}
 
 	if _, err := s.Delete(ctx, &pb.DeleteRequest{Session: session}); err != nil {

@@ -18,7 +18,6 @@ const (
 	Checkpoint Kind = "checkpoint" // the present epoch
 	Block      Kind = "block"      // what that epoch recalled for one turn
 	Undo       Kind = "undo"       // the epoch that the last compaction replaced
-	Reminders  Kind = "reminders"  // what a runtime with a thread of its own has been told
 	Runs       Kind = "runs"       // the host's own runs on the session's history
 
 	modelNotes Kind = "notes"

@@ -5,6 +5,26 @@ export default function register(api) {
   const method = (name, run) =>
     api.registerGatewayMethod(`probe.${name}`, async ({ params, respond }) => respond(true, (await run(params)) ?? {}));
 
+  // An engine that declares an epoch to Codex, as release 0.1.0 did. It runs only if it is given the slot.
+  api.registerContextEngine("probe", () => ({
+    info: {
+      id: "probe",
+      name: "Probe",
+      transcriptSemantics: {
+        currentTurnFence: "before-current-turn-entry-v1",
+        turnAdvancementIdempotency: "atomic-idempotent-v1",
+      },
+    },
+    ingest: async () => ({ ingested: false }),
+    commitTurn: async () => ({ status: "committed" }),
+    compact: async () => ({ ok: true, compacted: false }),
+    assemble: async ({ messages }) => ({
+      messages,
+      estimatedTokens: 0,
+      contextProjection: { mode: "thread_bootstrap", epoch: "probe" },
+    }),
+  }));
+
   // Moves the Gateway's clock on.
   method("wait", ({ ms }) => {
     const { now } = Date;
