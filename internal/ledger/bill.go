@@ -17,7 +17,7 @@ const (
 // out the host's fixed prompt and the model's answers, which no engine changes.
 type Bill struct {
 	Prices   Prices         `json:"prices"`
-	Rebuilds map[string]int `json:"rebuilds"` // by reason
+	Rebuilds map[string]int `json:"rebuilds"` // the requests that paid for one, by its reason
 	Shrunk   int            `json:"shrunk"`   // tokens taken off tool results on arrival
 
 	// Reported sums the provider's own figures, the fixed prompt included.
@@ -66,20 +66,15 @@ func (b *Bill) Saving() float64 {
 // Compare draws up a session's bill.
 func Compare(messages []graph.Message, turns []Turn, p Prices) Bill {
 	bill := Bill{Prices: p, Rebuilds: map[string]int{}}
-	for _, t := range turns {
-		if t.Rebuild != "" {
-			bill.Rebuilds[t.Rebuild]++
-		}
-	}
 	other := builtin{messages: messages, prices: p}
 	sent := 0
 	for r := range requests(messages, turns, 0) {
 		if r.turn == (Turn{}) {
 			continue
 		}
-		entry := Entry{Time: r.Time, Builtin: other.send(r)}
-		if !r.extends {
-			entry.Rebuild = r.turn.Rebuild
+		entry := Entry{Time: r.Time, Builtin: other.send(r), Rebuild: r.rebuild}
+		if r.rebuild != "" {
+			bill.Rebuilds[r.rebuild]++
 		}
 		if !r.extends || r.pause > p.Lifetime {
 			sent = 0

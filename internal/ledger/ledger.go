@@ -7,6 +7,7 @@
 package ledger
 
 import (
+	"cmp"
 	"iter"
 	"sort"
 	"time"
@@ -31,6 +32,7 @@ type request struct {
 	turn    Turn          // zero before the first turn that we assembled
 	tokens  int           // by our count, less the host's fixed prompt
 	extends bool          // it begins with the request before
+	rebuild string        // why the history was rebuilt since that one, if it was
 	pause   time.Duration // since the request before
 }
 
@@ -45,7 +47,7 @@ func requests(messages []graph.Message, turns []Turn, from int) iter.Seq[request
 		for at := from; at < len(messages); at++ {
 			for ; next < len(turns) && turns[next].At <= at; next++ {
 				r.turn, r.tokens = turns[next], turns[next].Tokens
-				r.extends = r.extends && r.turn.Rebuild == ""
+				r.extends, r.rebuild = r.extends && r.turn.Rebuild == "", cmp.Or(r.rebuild, r.turn.Rebuild)
 			}
 			m := &messages[at]
 			if m.Origin == chat.Model && at > from && messages[at-1].Role != chat.Assistant || m.Usage.Sent() > 0 {
@@ -53,7 +55,7 @@ func requests(messages []graph.Message, turns []Turn, from int) iter.Seq[request
 				if !yield(r) {
 					return
 				}
-				r.extends, last = true, now
+				r.extends, r.rebuild, last = true, "", now
 			}
 			r.tokens += m.Tokens
 			now = max(now, m.Time)

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -103,5 +104,17 @@ func TestCompare(t *testing.T) {
 			math.Abs(bill.Saving()-(1-test.ours/test.builtin)) > 1e-6 {
 			t.Errorf("%s: %v against %v, want %v against %v", test.name, bill.Ours.Cost, bill.Builtin.Cost, test.ours, test.builtin)
 		}
+	}
+}
+
+func TestARebuildCountsAtTheRequestThatPaysForIt(t *testing.T) {
+	messages, turns := session(4, time.Minute, unreported)
+	// Two compactions come before the second request, and one after the last.
+	turns[1].Rebuild = "asked"
+	turns = slices.Insert(turns, 2, Turn{At: 3, Tokens: 2000, Budget: 170_000, Rebuild: "asked"})
+	turns = append(turns, Turn{At: 8, Budget: 170_000, Rebuild: "asked"})
+	bill := Compare(messages, turns, ListPrices(claude))
+	if len(bill.Rebuilds) != 1 || bill.Rebuilds["asked"] != 1 || bill.Requests[1].Rebuild != "asked" || bill.Requests[2].Rebuild != "" {
+		t.Errorf("rebuilds %v of the requests %+v, want one, at the second", bill.Rebuilds, bill.Requests)
 	}
 }
