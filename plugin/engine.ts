@@ -155,9 +155,13 @@ export class Engine {
   #end(conversation: Conversation, turn: Turn): void {
     const { session } = conversation;
     conversation.turn = undefined;
-    if (!internalRunOf(session.key)) return;
-    countRun(conversation, turn);
-    this.#conversations.delete(session.id);
+    if (internalRunOf(session.key)) {
+      countRun(conversation, turn);
+      this.#conversations.delete(session.id);
+    } else {
+      // The host does not commit every turn, and the bill and the reports are to have the last answer all the same.
+      conversation.sync.catchUp().catch(() => {});
+    }
   }
 
   async #erase(ref: SessionRef): Promise<void> {
