@@ -16,8 +16,9 @@ type Record struct {
 	chat.Message
 
 	// Saved is the number of tokens that shrinking took off a tool result. Text
-	// is then the original, and Tokens the size of the host's copy.
-	Saved int
+	// is then the original, Shrunk the host's copy, and Tokens the size of that.
+	Saved  int
+	Shrunk string // empty if the message is forgotten, or was stored in format 1
 
 	// Forgotten marks a message of which the user had some or all erased. The
 	// host's copy still has it, and so must never be sent.
@@ -26,7 +27,7 @@ type Record struct {
 
 // mask replaces the secrets in a record's text and calls.
 func (r *Record) mask() {
-	r.Text, r.Calls = secret.Mask(r.Text), slices.Clone(r.Calls)
+	r.Text, r.Shrunk, r.Calls = secret.Mask(r.Text), secret.Mask(r.Shrunk), slices.Clone(r.Calls)
 	for i := range r.Calls {
 		r.Calls[i].Args = secret.Mask(r.Calls[i].Args)
 	}
@@ -60,6 +61,7 @@ type recordJSON struct {
 	Tokens    int        `json:"tokens"`
 	Thinking  int        `json:"thinking,omitempty"`
 	Saved     int        `json:"saved,omitempty"`
+	Shrunk    string     `json:"shrunk,omitempty"`
 	Model     string     `json:"model,omitempty"`
 	Usage     usageJSON  `json:"usage,omitzero"`
 }
@@ -88,7 +90,7 @@ func (r Record) MarshalJSON() ([]byte, error) {
 	out := recordJSON{
 		ID: r.ID, Role: roleNames[r.Role], Origin: originNames[r.Origin], Time: r.Time, Sender: r.Sender, SenderID: r.SenderID,
 		Text: r.Text, CallID: r.CallID, Tool: r.Tool, Failed: r.Failed, Forgotten: r.Forgotten, Images: r.Images,
-		Tokens: r.Tokens, Thinking: r.Thinking, Saved: r.Saved, Model: r.Model, Usage: usageJSON(r.Usage),
+		Tokens: r.Tokens, Thinking: r.Thinking, Saved: r.Saved, Shrunk: r.Shrunk, Model: r.Model, Usage: usageJSON(r.Usage),
 	}
 	for _, c := range r.Calls {
 		out.Calls = append(out.Calls, callJSON(c))
@@ -110,7 +112,7 @@ func (r *Record) UnmarshalJSON(data []byte) error {
 	if role < 0 || origin < 0 || min(in.Tokens, in.Thinking, in.Saved) < 0 {
 		return fmt.Errorf("the message's role %q, origin %q or size is wrong", in.Role, in.Origin)
 	}
-	*r = Record{Saved: in.Saved, Forgotten: in.Forgotten, Message: chat.Message{
+	*r = Record{Saved: in.Saved, Shrunk: in.Shrunk, Forgotten: in.Forgotten, Message: chat.Message{
 		ID: in.ID, Role: chat.Role(role), Origin: chat.Origin(origin), Time: in.Time, Sender: in.Sender, SenderID: in.SenderID,
 		Text: in.Text, CallID: in.CallID, Tool: in.Tool, Failed: in.Failed, Images: in.Images,
 		Tokens: in.Tokens, Thinking: in.Thinking, Model: in.Model, Usage: chat.Usage(in.Usage),

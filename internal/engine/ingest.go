@@ -110,6 +110,9 @@ func (s *Session) skipKnown(messages []chat.Message) ([]chat.Message, error) {
 				})
 			}
 			ours.ID, ours.Tokens, ours.Saved = hosts.ID, hosts.Tokens, max(ours.Saved+cut, 0)
+			if ours.Shrunk = ""; ours.Saved > 0 && !ours.Forgotten {
+				ours.Shrunk = hosts.Text
+			}
 			resized[at] = ours
 		} else if ours.ID != hosts.ID {
 			err = s.Rename(at, ours, hosts.ID)

@@ -117,7 +117,7 @@ func (s *Session) RestoreOriginals(records []graph.Record) error {
 	}
 	originals, err := s.originalsOf(s.db, records, own)
 	for i, o := range originals {
-		records[i].Text, records[i].Saved = o.Text, o.Saved
+		records[i].Text, records[i].Shrunk, records[i].Saved = o.Text, records[i].Text, o.Saved
 	}
 	return err
 }

@@ -81,12 +81,14 @@ func (ts Tombstones) erase(r *graph.Record) (changed bool) {
 		}
 		r.Calls[i].Args = ts.args(r.Time, r.Calls[i].Args)
 	}
-	for _, text := range []*string{&r.Text, &r.Sender, &r.SenderID} {
+	for _, text := range []*string{&r.Text, &r.Shrunk, &r.Sender, &r.SenderID} {
 		*text = ts.Text(r.Time, *text)
 	}
 	changed = covered && !was.Forgotten || r.Origin != was.Origin ||
-		r.Text != was.Text || r.Sender != was.Sender || r.SenderID != was.SenderID || !slices.Equal(r.Calls, was.Calls)
-	r.Forgotten = r.Forgotten || changed
+		r.Text != was.Text || r.Shrunk != was.Shrunk || r.Sender != was.Sender || r.SenderID != was.SenderID || !slices.Equal(r.Calls, was.Calls)
+	if r.Forgotten = r.Forgotten || changed; r.Forgotten {
+		r.Shrunk = "" // it is never sent again, and a cut may have left it half a phrase
+	}
 	return changed
 }
 
