@@ -10,11 +10,10 @@ const shared = process.env.SHARED ?? join(root, "..", "shared");
 
 const DEFAULT = 16000;
 const WORKING_SETS = [2000, 4000, 8000, 12000, DEFAULT, 24000, 32000];
-// The planner reads the price off the model's name.
 const PRICES = [
-  { read: 0.1, model: "claude-sonnet-4-6", colour: "#0072b2" },
-  { read: 0.05, model: "claude-opus-5-5", colour: "#d55e00" },
-  { read: 0.025, model: "claude-fable-5-1", colour: "#009e73" },
+  { read: 0.1, colour: "#0072b2" },
+  { read: 0.05, colour: "#d55e00" },
+  { read: 0.025, colour: "#009e73" },
 ];
 
 function measure(engine, env = {}) {
@@ -32,7 +31,7 @@ const curves = PRICES.map((price) => ({
   points: WORKING_SETS.map((workingSetTokens) => {
     const run = measure(join(root, "bench", "engine.mjs"), {
       COMPRESSOR_BENCH_SETTINGS: JSON.stringify({ workingSetTokens }),
-      COMPRESSOR_BENCH_MODEL: price.model,
+      COMPRESSOR_BENCH_READ_PRICE: String(price.read),
     });
     const bill = +(billAt(price.read, run) / billAt(price.read, builtin)).toFixed(3);
     return { read: price.read, workingSetTokens, bill, blind: run.blind };

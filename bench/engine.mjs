@@ -1,5 +1,5 @@
 // The yardstick's adapter. It plays the host, and nothing else, to the real plugin code and the real sidecar.
-// COMPRESSOR_BENCH_SETTINGS may hold settings as JSON, and COMPRESSOR_BENCH_MODEL a model with other prices.
+// COMPRESSOR_BENCH_SETTINGS may hold settings as JSON, and COMPRESSOR_BENCH_READ_PRICE the price of a cache read.
 
 import { join } from "node:path";
 import { buildSync } from "esbuild";
@@ -10,6 +10,16 @@ const root = join(import.meta.dirname, "..");
 const MAX_BYTES = 1_600_000;
 const MAX_MESSAGES = 10_000;
 const PAGE_MESSAGES = 1000;
+
+const MODEL = "claude-sonnet-4-6";
+const READ_PRICE = Number(process.env.COMPRESSOR_BENCH_READ_PRICE);
+
+/** The engine learns prices from what the host says that an answer cost, for which one token of each kind will do. */
+function priced(message) {
+  if (!READ_PRICE || message.role !== "assistant") return message;
+  const cost = { input: 1e-6, cacheRead: READ_PRICE * 1e-6, cacheWrite: 1.25e-6 };
+  return { ...message, model: MODEL, usage: { input: 1, cacheRead: 1, cacheWrite: 1, cost } };
+}
 
 /** Bundles the plugin's source, as Node 22 does not run TypeScript. */
 function loadPlugin() {
@@ -58,7 +68,7 @@ class Transcript {
     for (let bytes = 0; at < this.history.length && entries.length < PAGE_MESSAGES; at++) {
       bytes += this.#size(at);
       if (bytes > maxBytes) break;
-      entries.push({ entryId: `e${at}`, message: this.history[at] });
+      entries.push({ entryId: `e${at}`, message: priced(this.history[at]) });
     }
     const hasMore = at < this.history.length;
     const requiredBytes = hasMore && entries.length === 0 ? this.#size(at) : undefined;
@@ -75,6 +85,7 @@ export default async function open({ stateDir }) {
   const host = {
     readMessages: async (request) => sessions.get(request.sessionId).transcript.page(request),
     readEvents: async () => ({ kind: "page", cursor: "0", hasMore: false, events: [] }),
+    cacheRetention: () => "short",
     memorySection: () => "",
     notesFolder: () => undefined,
     isIncognito: () => false,
@@ -99,7 +110,7 @@ export default async function open({ stateDir }) {
           sessionKey: `agent:main:${sessionId}`,
           messages,
           prompt,
-          model: process.env.COMPRESSOR_BENCH_MODEL ?? "claude-sonnet-4-6",
+          model: MODEL,
           tokenBudget: budget,
           availableTools,
           runtimeSettings: { model: { provider: "anthropic" }, limits: { maxOutputTokens } },

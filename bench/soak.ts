@@ -41,6 +41,7 @@ const host: Host = {
   listSessions: () => [],
   threadFacts: () => assert.fail("no turn runs on another runtime"),
   toolSetup: () => "",
+  cacheRetention: () => "short",
   memorySection: () => "",
   notesFolder: () => undefined,
   isIncognito: () => false,

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { assertExtends, assertHides, assertShows, checkpointOf, signedThinking } from "./expect.ts";
-import { Gateway, lastRequest, until } from "./rig/gateway.ts";
+import { Gateway, holds, lastRequest, until } from "./rig/gateway.ts";
 import type { Reply, Request } from "./rig/provider.ts";
 import { FACT, play, RULE } from "./story.ts";
 
@@ -19,7 +19,9 @@ describe("the host's other ways into a session", () => {
   const call = <Result>(method: string, params: object): Promise<Result> => gateway.client.call(method, params);
   const say = async (key: string, prompt: string, ...replies: Reply[]): Promise<Request> =>
     lastRequest(await gateway.turn(key, prompt, ...replies));
-  const rulesOf = (request: Request): string => /\[RULES\]\n(\*.*\n)*/.exec(checkpointOf(request) ?? "")?.[0] ?? "";
+  /** The lines of the checkpoint that it gives as the user's own words, with a label or without. */
+  const usersWords = (request: Request): string =>
+    (checkpointOf(request)?.match(/^(> #\d+ user:|\* .*\(user\b).*/gm) ?? []).join("\n");
 
   function notes(): string {
     const dir = join(gateway.workspace, "memory");
@@ -76,7 +78,7 @@ describe("the host's other ways into a session", () => {
     assert.equal(signedThinking(await say(MAIN, "And now?", [{ thinking: "Third." }, "Still."])), 2);
     await gateway.turn(MAIN, "/compact");
     const request = await say(MAIN, "And after that?", [{ thinking: "Fourth." }, look], "Done.");
-    assert.ok(rulesOf(request).includes(RULE));
+    assert.ok(usersWords(request).includes(RULE));
     assert.equal(signedThinking(request), 1);
   });
 
@@ -150,7 +152,7 @@ describe("the host's other ways into a session", () => {
       const spawn = { tool: "tool_call", args: { id: "sessions_spawn", args: { task: "Check the queue.", context } } };
       await requestWith(result, () => gateway.turn(MAIN, "Have the queue checked.", spawn, "Started."));
       assert.ok(child);
-      assert.equal(rulesOf(child).includes(RULE), context === "fork");
+      assert.equal(usersWords(child).includes(RULE), context === "fork");
       assert.equal(child.text.includes("Friday"), context === "fork");
     });
   }
@@ -158,9 +160,9 @@ describe("the host's other ways into a session", () => {
   test("neither a child's result nor a heartbeat becomes the user's rule", async () => {
     await say(MAIN, "Thanks.");
     await gateway.turn(MAIN, "/compact");
-    const rules = rulesOf(await say(MAIN, "Go on."));
-    assert.ok(rules.includes(RULE));
-    assert.doesNotMatch(rules + notes(), /straight to main|scratch disk/);
+    const words = usersWords(await say(MAIN, "Go on."));
+    assert.ok(words.includes(RULE));
+    assert.doesNotMatch(words + notes(), /straight to main|scratch disk/);
   });
 
   test("in a group, a guest's order is a quote under their name, and nothing is noted", async () => {
@@ -185,7 +187,7 @@ describe("the host's other ways into a session", () => {
     await gateway.turn(key, "/compact");
     const request = await say(key, "What did Kim say about invoices?");
     assert.match(request.text, /Kim.*pay invoices|pay invoices.*Kim/);
-    assert.doesNotMatch(rulesOf(request), /invoices.*\(user/);
+    assert.doesNotMatch(usersWords(request), /pay invoices/);
     assert.doesNotMatch(notes(), /invoices|cactus/);
   });
 
@@ -242,7 +244,7 @@ describe("the host's other ways into a session", () => {
       plugins: { entries: { compressor: { config: { forwardBudget: 1000 } } } },
     });
     await until("the old sidecar has ended", () => !gateway.sidecars().includes(old as number));
-    const flush = await requestWith("memory flush", () => gateway.turn(MAIN, "Never ship on a Sunday."));
+    const flush = await requestWith("memory flush", () => gateway.turn(MAIN, "From now on, never ship on a Sunday."));
     assertShows(flush, "Wait a moment.");
     assert.equal(gateway.sidecars().length, 1);
   });
@@ -251,14 +253,14 @@ describe("the host's other ways into a session", () => {
     await call("probe.wait", { ms: (IDLE_MINUTES + 1) * 60_000 });
     const request = await say(MAIN, "Good morning.", { tool: "recall", args: { query: "staging database" } });
     for (const text of ["[STATE] agent_id", "6543"]) assertHides(request, text);
-    await until("the last rule is noted", () => notes().includes("Never ship on a Sunday."));
+    await until("the last rule is noted", () => notes().includes("From now on, never ship on a Sunday."));
     assert.equal(notes().split(RULE).length, 2);
   });
 
   test("a session that the host deletes leaves no trace in the store", async () => {
     const key = "agent:main:discord:group:7";
     const dir = join(gateway.stateDir, "agent-main.store");
-    const stored = (): boolean => readdirSync(dir).some((file) => readFileSync(join(dir, file)).includes(key));
+    const stored = (): boolean => holds(dir, key);
     assert.ok(stored());
     await call("sessions.delete", { key });
     await until("the session is gone", () => !stored());

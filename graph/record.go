@@ -77,6 +77,8 @@ type usageJSON struct {
 	CacheRead  int `json:"cacheRead"`
 	CacheWrite int `json:"cacheWrite"`
 	Output     int `json:"output"`
+
+	Rates chat.Rates `json:"rates,omitzero"`
 }
 
 // The stored names of roles and origins, by their values.

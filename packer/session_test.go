@@ -31,7 +31,7 @@ func newScript() *script {
 		Session: Session{Agent: "main", Graph: g, Index: rank.New(g)},
 		Sizes:   Sizes{cfg.WorkingSetTokens, cfg.KeepRecentTokens, cfg.ForwardBudget, cfg.HotSetMaxChars},
 		now:     time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC),
-		prices:  ledger.ListPrices("anthropic/claude-sonnet-4-6"),
+		prices:  ledger.UsualPrices(),
 		budget:  170_000,
 	}
 }

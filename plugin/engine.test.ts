@@ -45,6 +45,7 @@ class Stage {
         const entries = page.map((message) => ({ entryId: textOf(message), message }));
         return { kind: "page", cursor: String(end), hasMore: end < this.history.length, entries };
       },
+      cacheRetention: () => "short",
       memorySection: () => "",
       isIncognito: () => false,
       now: () => 0,

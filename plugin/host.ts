@@ -58,6 +58,8 @@ export interface Host extends Pages {
   threadFacts(session: SessionRef): ThreadFacts;
   /** Gives a value that changes with the host's version, and with the settings from which it makes a runtime's tools. */
   toolSetup(): string;
+  /** Gives how long the user has asked the provider to cache prompts: "none", "short" or "long". */
+  cacheRetention(agentId: string, model: string): string;
   /** Gives the memory instructions, which the host leaves out for any engine but its own. */
   memorySection(params: { sessionKey?: string; availableTools?: Set<string>; citationsMode?: string }): string;
   /** Gives the workspace in which a session's daily notes are wanted, if any. */

@@ -102,6 +102,7 @@ async function ask(conversation: Conversation, turn: Turn, session: Session, fro
     budget: conversation.budget.tokens,
     system: turn.system,
     further: turn.answer !== undefined,
+    cacheRetention: conversation.services.host.cacheRetention(session.agentId, conversation.model),
     knownCheckpoint: known?.id,
     partial: from > 0 && !isScratch,
   });

@@ -50,6 +50,7 @@ func (s *Service) Assemble(ctx context.Context, req *pb.AssembleRequest) (*pb.As
 	turn := engine.Turn{
 		Host: s.host(req.GetHost()), Feed: feed(req.GetFeed()),
 		Prompt: req.GetPrompt(), Budget: int(req.GetBudget()), System: req.GetSystem(), MidTurn: req.GetFurther(), Partial: req.GetPartial(),
+		Retention: req.GetCacheRetention(),
 	}
 	for _, m := range req.GetView() {
 		turn.View = append(turn.View, engine.Shown{Role: m.GetRole(), Time: int64(m.GetTimestamp()), Text: m.GetText()})

@@ -2,7 +2,7 @@
 //
 // OPENCLAW_DIR names the installed openclaw package; the Makefile sets it. E2E_KEEP=1 keeps each Gateway's folder,
 // with its logs and the provider's requests.
-import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFile, execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -177,9 +177,14 @@ export function processes(): { pid: number; parent: number; command: string }[] 
   }));
 }
 
+/** Reports whether any file under a folder has a text among its bytes. */
+export function holds(dir: string, text: string): boolean {
+  return spawnSync("grep", ["-rqsF", "--", text, dir]).status === 0;
+}
+
 /** Waits for a condition, which `what` states for the error. */
-export async function until(what: string, holds: () => boolean | Promise<boolean>, ms = PATIENCE_MS): Promise<void> {
-  for (const deadline = Date.now() + ms; !(await holds()); await sleep(250)) {
+export async function until(what: string, isMet: () => boolean | Promise<boolean>, ms = PATIENCE_MS): Promise<void> {
+  for (const deadline = Date.now() + ms; !(await isMet()); await sleep(250)) {
     if (Date.now() > deadline) throw new Error(`timed out waiting until ${what}`);
   }
 }

@@ -118,6 +118,23 @@ type Call struct {
 // message, in its own tokens. Input leaves out the two cached parts.
 type Usage struct {
 	Input, CacheRead, CacheWrite, Output int
+	Rates                                Rates
+}
+
+// Rates are the prices at which the host billed an answer's usage, in dollars for
+// a million tokens. A rate is 0 if the host knows none, or no such token was used.
+type Rates struct {
+	Input      float32 `json:"input,omitempty"`
+	CacheRead  float32 `json:"cacheRead,omitempty"`
+	CacheWrite float32 `json:"cacheWrite,omitempty"`
+	Output     float32 `json:"output,omitempty"`
+}
+
+// Dollars returns what the request and its answer cost.
+func (u Usage) Dollars() float64 {
+	cost := func(tokens int, rate float32) float64 { return float64(tokens) * float64(rate) / 1e6 }
+	r := u.Rates
+	return cost(u.Input, r.Input) + cost(u.CacheRead, r.CacheRead) + cost(u.CacheWrite, r.CacheWrite) + cost(u.Output, r.Output)
 }
 
 // Sent returns the size of the request, or 0 if none was reported.

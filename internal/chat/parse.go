@@ -162,8 +162,7 @@ func (m *Message) readAssistant(f fields) {
 	m.Role = Assistant
 	provider, usage, stop := f.text("provider"), fieldsOf(f["usage"]), f["stopReason"].Str
 	m.Model = strings.Trim(provider+"/"+f.text("model"), "/")
-	count := func(name string) int { return int(max(usage[name].Int(), 0)) }
-	m.Usage = Usage{Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"), Output: count("output")}
+	m.Usage = usageOf(usage)
 	m.Failed = stop == "error" || stop == "aborted"
 	m.Text = strings.TrimSpace(strings.TrimPrefix(m.Text, "[[reply_to_current]]"))
 	switch {
@@ -174,4 +173,21 @@ func (m *Message) readAssistant(f fields) {
 	default:
 		m.Origin = Model
 	}
+}
+
+func usageOf(f fields) (u Usage) {
+	const dearest = 1e6 // dollars for a million tokens; more is no price
+	costs := fieldsOf(f["cost"])
+	read := func(name string) (tokens int, rate float32) {
+		tokens = int(max(f[name].Int(), 0))
+		if r := costs[name].Float() * 1e6 / float64(tokens); r > 0 && r < dearest {
+			rate = float32(r)
+		}
+		return tokens, rate
+	}
+	u.Input, u.Rates.Input = read("input")
+	u.CacheRead, u.Rates.CacheRead = read("cacheRead")
+	u.CacheWrite, u.Rates.CacheWrite = read("cacheWrite")
+	u.Output, u.Rates.Output = read("output")
+	return u
 }

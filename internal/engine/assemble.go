@@ -42,6 +42,8 @@ type Turn struct {
 	System  string // what the plugin adds to the system prompt
 	MidTurn bool   // the turn is under way and has outgrown its plan
 	Partial bool   // the host has messages before View
+
+	Retention string // the host's cacheRetention for the model
 }
 
 // systemTokens returns the size of System, and that of its last paragraph. Only
@@ -109,7 +111,7 @@ func (s *Session) assemble(t Turn, v view) (Plan, error) {
 	r.Prices, r.Handles, r.MidTurn = provider.Prices, t.Recall, t.MidTurn
 	packed := s.Packer().Pack(s.Epoch, r)
 
-	turn := ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + ours, Budget: budget}
+	turn := ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + ours, Budget: budget, Retention: t.Retention}
 	if len(t.View) == 0 && s.LastTurn().At > 0 { // the host has cleared its view, but the earlier turns were still billed
 		turn.At = max(len(s.Graph.Messages), s.LastTurn().At)
 	}

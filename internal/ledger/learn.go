@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"strings"
 	"time"
 
 	"compressor/graph"
@@ -34,7 +33,11 @@ func Learn(model string, messages []graph.Message, turns []Turn) Provider {
 	for i := len(messages) - 1; i >= from && model == ""; i-- {
 		model = messages[i].Model
 	}
-	p := Provider{Prices: ListPrices(model), Scale: 1}
+	var retention string // under which the cache was last written
+	for i := len(turns) - 1; i >= 0 && retention == "" && i >= len(turns)-window; i-- {
+		retention = turns[i].Retention
+	}
+	p := Provider{Prices: listPrices(model, retention, messages[from:]), Scale: 1}
 	var (
 		before       request
 		ours, theirs int
@@ -71,9 +74,4 @@ func Learn(model string, messages []graph.Message, turns []Turn) Provider {
 		p.Read, p.Write = 1, 1
 	}
 	return p
-}
-
-// sameModel compares two names, either of which may lack its provider.
-func sameModel(a, b string) bool {
-	return a[strings.LastIndexByte(a, '/')+1:] == b[strings.LastIndexByte(b, '/')+1:]
 }

@@ -1,7 +1,7 @@
 // Package ledger knows what requests cost.
 //
-// [Learn] corrects a model's list prices and our token count by the usage that
-// its provider reports. [Compare] estimates a session's bill beside that of
+// [Learn] finds a model's prices, and corrects our token count, from the usage
+// that the host records with each answer. [Compare] estimates a session's bill beside that of
 // OpenClaw's built-in engine. Both work from a session's messages and its
 // [Turn] records alone.
 package ledger
@@ -23,6 +23,8 @@ type Turn struct {
 	Tokens  int    // of the checkpoint, the tail, the blocks and our note
 	Budget  int    // that the host allowed
 	Rebuild string // why it rebuilt, or empty
+	// Retention is the host's cacheRetention for the model, or empty if that is not known.
+	Retention string
 }
 
 // A request is one call of the model, seen from the answer that it gave.

@@ -12,6 +12,6 @@ type Spent struct {
 // SavingWithNotes is [Bill.Saving] with the notes counted at the prices of the session's own model.
 func (b *Bill) SavingWithNotes() float64 {
 	with := Bill{Ours: b.Ours, Builtin: b.Builtin}
-	with.Ours.Cost += float64(b.Notes.Input + outputPrice*b.Notes.Output)
+	with.Ours.Cost += float64(b.Notes.Input) + b.Prices.Output*float64(b.Notes.Output)
 	return with.Saving()
 }

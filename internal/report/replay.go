@@ -55,7 +55,7 @@ func RunReplay(ctx context.Context, e *engine.Engine, messages []chat.Message, a
 		if err := s.Take(p.pending); err != nil {
 			return err
 		}
-		out.Bill, out.Facts = ledger.Compare(s.Graph.Messages, s.Turns, s.Prices()), FactsOf(s)
+		out.Bill, out.Facts = s.Bill(), FactsOf(s)
 
 		r := p.request(ask)
 		r.Force = packer.Asked
@@ -93,7 +93,7 @@ func (p *player) request(prompt string) packer.Request {
 
 func (p *player) play(m chat.Message) error {
 	p.now = max(p.now, m.Time)
-	m.Usage = chat.Usage{} // it tells of the original run, not of this one
+	m.Usage = chat.Usage{Rates: m.Usage.Rates} // its counts tell of the original run, not of this one
 	for _, call := range m.Calls {
 		p.calls[call.ID] = call
 	}

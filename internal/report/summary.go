@@ -78,7 +78,7 @@ func summaryOf(s store.Listing, later []store.Listing) Summary {
 
 func measure(s *engine.Session) (Figures, ledger.Bill) {
 	messages, last := s.Graph.Messages, s.LastTurn()
-	bill := ledger.Compare(messages, s.Turns, s.Prices())
+	bill := s.Bill()
 	f := Figures{Messages: len(messages), Tokens: last.Tokens, Budget: last.Budget, Requests: len(bill.Requests), Saving: bill.Saving()}
 	f.Cost, f.BuiltinCost, f.RulesLeftOut = bill.Ours.Cost, bill.Builtin.Cost, s.Epoch.Kept.RulesLeftOut
 	for at, m := range messages {

@@ -59,6 +59,8 @@ type turnJSON struct {
 	Tokens  int    `json:"tokens"`
 	Budget  int    `json:"budget"`
 	Rebuild string `json:"rebuild"`
+
+	Retention string `json:"retention,omitempty"`
 }
 
 // Write writes the backup, a line at a time.

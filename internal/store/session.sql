@@ -41,7 +41,8 @@ CREATE TABLE turns (
   time    INTEGER NOT NULL,
   tokens  INTEGER NOT NULL,
   budget  INTEGER NOT NULL,
-  rebuild TEXT NOT NULL
+  rebuild TEXT NOT NULL,
+  retention TEXT NOT NULL
 ) STRICT;
 
 -- Documents that their owners encode and version; see document.go.

@@ -80,12 +80,12 @@ func (s *Session) SetPins(pins []graph.Pin) error {
 }
 
 func readTurns(db *sqlite.Conn) ([]ledger.Turn, error) {
-	return sqlite.All(db, func(t *ledger.Turn) []any { return []any{&t.At, &t.Time, &t.Tokens, &t.Budget, &t.Rebuild} },
-		"SELECT at, time, tokens, budget, rebuild FROM turns ORDER BY at")
+	return sqlite.All(db, func(t *ledger.Turn) []any { return []any{&t.At, &t.Time, &t.Tokens, &t.Budget, &t.Rebuild, &t.Retention} },
+		"SELECT at, time, tokens, budget, rebuild, retention FROM turns ORDER BY at")
 }
 
 func writeTurn(db *sqlite.Conn, t ledger.Turn) error {
-	return db.Exec("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?)", t.At, t.Time, t.Tokens, t.Budget, t.Rebuild)
+	return db.Exec("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?, ?, ?)", t.At, t.Time, t.Tokens, t.Budget, t.Rebuild, t.Retention)
 }
 
 // AddTurn records a turn in place of any from the same message on, which were

@@ -65,6 +65,15 @@ export class OpenClaw implements Host {
     return hash("sha256", JSON.stringify([this.#api.runtime.version, mcp, tools?.web]));
   }
 
+  /** Merges the settings as the host does: the agent's before the defaults, and of those the model's first. */
+  cacheRetention(agentId: string, model: string): string {
+    const defaults = this.#config.agents?.defaults;
+    const agent = this.#sdk.ask("resolveAgentConfig", this.#config, agentId);
+    const params = [agent, agent?.models?.[model], defaults?.models?.[model], defaults].map((level) => level?.params);
+    const { cacheRetention, cacheControlTtl } = Object.assign({}, ...params.reverse());
+    return String(cacheRetention ?? (cacheControlTtl === "1h" ? "long" : "short"));
+  }
+
   memorySection: Host["memorySection"] = ({ sessionKey: agentSessionKey, availableTools = new Set(), citationsMode }) =>
     this.#sdk.ask("buildMemorySystemPromptAddition", { availableTools, citationsMode, agentSessionKey }) ?? "";
 

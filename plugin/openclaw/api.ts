@@ -32,6 +32,9 @@ export interface Tool {
 
 export interface AgentConfig {
   sandbox?: { workspaceAccess?: string };
+  /** What goes to the provider with each request, for all models and for each "provider/model". */
+  params?: object;
+  models?: Record<string, { params?: object }>;
 }
 
 /** The host's config. It holds secrets: never log or forward it. */

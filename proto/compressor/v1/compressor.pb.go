@@ -600,8 +600,10 @@ type AssembleRequest struct {
 	Partial bool `protobuf:"varint,9,opt,name=partial,proto3" json:"partial,omitempty"`
 	// The checkpoint_id of an earlier answer whose checkpoint the plugin still has.
 	KnownCheckpoint string `protobuf:"bytes,10,opt,name=known_checkpoint,json=knownCheckpoint,proto3" json:"known_checkpoint,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The host's cacheRetention for this agent and model: "none", "short" or "long".
+	CacheRetention string `protobuf:"bytes,20,opt,name=cache_retention,json=cacheRetention,proto3" json:"cache_retention,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *AssembleRequest) Reset() {
@@ -700,6 +702,13 @@ func (x *AssembleRequest) GetPartial() bool {
 func (x *AssembleRequest) GetKnownCheckpoint() string {
 	if x != nil {
 		return x.KnownCheckpoint
+	}
+	return ""
+}
+
+func (x *AssembleRequest) GetCacheRetention() string {
+	if x != nil {
+		return x.CacheRetention
 	}
 	return ""
 }
@@ -1990,7 +1999,7 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x03now\x18\x01 \x01(\x01R\x03now\x12\x1b\n" +
 	"\ttime_zone\x18\x02 \x01(\tR\btimeZone\x12\x14\n" +
 	"\x05model\x18\x03 \x01(\tR\x05model\x12\x16\n" +
-	"\x06recall\x18\x04 \x01(\bR\x06recall\"\xe6\x02\n" +
+	"\x06recall\x18\x04 \x01(\bR\x06recall\"\x8f\x03\n" +
 	"\x0fAssembleRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
 	"\x04feed\x18\x02 \x01(\v2\x13.compressor.v1.FeedR\x04feed\x12'\n" +
@@ -2002,7 +2011,8 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\afurther\x18\b \x01(\bR\afurther\x12\x18\n" +
 	"\apartial\x18\t \x01(\bR\apartial\x12)\n" +
 	"\x10known_checkpoint\x18\n" +
-	" \x01(\tR\x0fknownCheckpoint\"\xe7\x01\n" +
+	" \x01(\tR\x0fknownCheckpoint\x12'\n" +
+	"\x0fcache_retention\x18\x14 \x01(\tR\x0ecacheRetention\"\xe7\x01\n" +
 	"\x10AssembleResponse\x12\x1e\n" +
 	"\n" +
 	"checkpoint\x18\x01 \x01(\tR\n" +
