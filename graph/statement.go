@@ -51,6 +51,8 @@ const (
 	maxStatementBytes = 600
 	// maxItemBytes is the length up to which a list item is not cut into sentences.
 	maxItemBytes = 240
+	// Of a short message, so many sentences of at least so many bytes are also scored alone.
+	maxScoredSentences, shortestScored = 8, 30
 )
 
 // statementsOf finds and scores the statements of a passage, given its sentences.
@@ -75,7 +77,15 @@ func statementsOf(p chat.Passage, sentences []stretch) []Statement {
 		return out
 	}
 	if byPerson && IsShort(p.Text) {
-		return []Statement{statement(stretch{sentences[0].start, sentences[len(sentences)-1].end}, Whole)}
+		whole := statement(stretch{sentences[0].start, sentences[len(sentences)-1].end}, Whole)
+		// A wish that is mentioned in passing is drowned by the request around it.
+		for _, at := range sentences[:min(len(sentences), maxScoredSentences)] {
+			if len(sentences) > 1 && at.end-at.start >= shortestScored {
+				part := statement(at, Sentence)
+				whole.Keep, whole.Rule = max(whole.Keep, part.Keep), max(whole.Rule, part.Rule)
+			}
+		}
+		return []Statement{whole}
 	}
 
 	var all []Statement

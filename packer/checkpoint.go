@@ -67,7 +67,7 @@ func (p *pack) rebuild(allowance int) Epoch {
 // fill spends the room on the checkpoint's parts, and returns the conversation's
 // lines. Each part passes on what it leaves.
 func (c *checkpoint) fill(room *purse, allowance int) (quotes []Line) {
-	const commandsPercent, notesPercent = 4, 25
+	const notesPercent = 25
 	room.spend(rulesShare(c.Budget), c.addRules)
 	if c.Handover != nil {
 		room.spend(int(*room), c.addHandover)
@@ -86,11 +86,11 @@ func (c *checkpoint) fill(room *purse, allowance int) (quotes []Line) {
 		room.spend(int(*room)*notesPercent/100, c.addNotes)
 		whole := int(*room)
 		room.spend(whole*commandsPercent/100, c.addCommands)
-		room.spend(whole*c.between(100, conversationPercent)/100, c.addConversation)
+		c.addConversation(room, purse(whole*c.between(talkPercent, conversationPercent)/100))
 	}
 	quotes = c.conversation.finish(room)
 	if c.Handover == nil {
-		c.addFiles(room)
+		room.spend(int(fileCap), c.addFiles)
 	}
 	for _, l := range quotes {
 		if l.Kind == Quote {

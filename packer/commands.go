@@ -65,7 +65,11 @@ func (c *checkpoint) verdict(s graph.Step) string {
 			line = cmp.Or(append(failures(output, 1), line)...)
 		}
 		if line != "" && (s.Outcome != chat.Succeeded || len(line) <= maxVerdict) {
-			parts = append(parts, fmt.Sprintf(`output "%s"`, inline(line, maxVerdict)))
+			label := "output"
+			if line != output {
+				label = "output has"
+			}
+			parts = append(parts, fmt.Sprintf(`%s "%s"`, label, inline(line, maxVerdict)))
 		}
 	}
 	if len(parts) == 0 {

@@ -21,6 +21,8 @@ type candidate struct {
 	value float32
 	// brought marks one that another brought along, and that so brings no neighbours of its own.
 	brought bool
+	// told marks a person's words that may matter later, and what such words reply to.
+	told bool
 }
 
 // candidates is a heap with the highest value on top, and of equal ones the newest.
@@ -61,8 +63,9 @@ func (c *checkpoint) addNewestPrompts(room *purse) {
 	}
 }
 
-// addConversation quotes the statements of the highest value that fit.
-func (c *checkpoint) addConversation(room *purse) {
+// addConversation quotes the statements of the highest value that fit. What people
+// told us may take all of the room, and the rest at most forOthers tokens of it.
+func (c *checkpoint) addConversation(room *purse, forOthers purse) {
 	const maxMisses = 16 // statements that did not fit, after which the room is as good as spent
 	if *room < minLine {
 		return
@@ -72,14 +75,21 @@ func (c *checkpoint) addConversation(room *purse) {
 	said := map[string]bool{}
 	for misses := 0; len(waiting) > 0 && misses < maxMisses && *room >= minLine; {
 		next := heap.Pop(&waiting).(candidate)
+		if !next.told && forOthers < minLine {
+			continue
+		}
 		if !c.cited[next.Extent] && !c.conversation.covers(next.Extent) {
 			words := c.g.Quote(next.Extent)
 			if c.isRepeat(next, words, said) {
 				continue
 			}
+			before := *room
 			if !c.conversation.take(room, c.inseparable(next.Statement)...) {
 				misses++
 				continue
+			}
+			if !next.told {
+				forOthers -= before - *room
 			}
 		}
 		if !next.brought {
@@ -125,7 +135,7 @@ func (c *checkpoint) inseparable(s graph.Statement) []graph.Extent {
 func (c *checkpoint) context(s candidate) (all []candidate) {
 	bring := func(share float32, statements ...graph.Statement) {
 		for _, other := range statements {
-			all = append(all, candidate{Statement: other, value: share * s.value})
+			all = append(all, candidate{Statement: other, value: share * s.value, told: s.told && s.Form == graph.Whole})
 		}
 	}
 	at := int(s.Message)
@@ -167,7 +177,8 @@ func (c *checkpoint) valuedStatements() (all candidates) {
 		}
 		isEdge := i == 0 || statements[i-1].Message != s.Message || i+1 == len(statements) || statements[i+1].Message != s.Message
 		if value := setting.value(s, isEdge); value >= leastValue {
-			all = append(all, candidate{Statement: s, value: value})
+			told := s.Origin.Person() && (s.Form == graph.Whole || max(s.Keep, s.Rule).Float() >= toldKeep)
+			all = append(all, candidate{Statement: s, value: value, told: told})
 		}
 	}
 	return all

@@ -9,8 +9,7 @@ import (
 
 const (
 	passageLines = 6
-	maxLine      = 400   // bytes; a longer line is data
-	minHeat      = 0.005 // of a passage that is worth quoting
+	maxLine      = 400 // bytes; a longer line is data
 	// taskHeat multiplies the heat of a plan's open item, which the agent will tick off.
 	taskHeat = 19
 )
@@ -80,7 +79,9 @@ func (p *pack) passages(n int, f file, tail int) []passage {
 			l.heat *= taskHeat
 		}
 		all[last].to = i + 1
-		all[last].heat += l.heat / passageLines
+		if l.tells() {
+			all[last].heat += l.heat / passageLines
+		}
 	}
 	return all
 }

@@ -20,7 +20,7 @@ const (
 
 // addFiles lists the files that the agent worked on, with exact lines of the last few.
 func (c *checkpoint) addFiles(room *purse) {
-	const listPercent, excerpted = 40, 8 // of the room; files
+	const listPercent = 40 // of the room; files
 	var files []string
 	var lines []Line
 	room.spend(int(*room)*listPercent/100, func(room *purse) {

@@ -11,6 +11,7 @@ package packer
 // may have touched are dropped, as a stale excerpt is worse than none.
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -33,15 +34,17 @@ type file []line
 
 // The heat that a step gives a line, where a line just edited gets 1.
 const (
-	writtenHeat         = 0.5
-	readHeat, readLines = 0.4, 150 // halved for a read of so many lines
-	nearHeat, nearLines = 0.5, 2   // beside an edit; halved at this distance
-	fileHeat            = 0.02     // anywhere in an edited file
-	keptHeat            = 0.5      // of a line's heat, for the lines that replace it
+	readLines           = 150    // halved for a read of so many lines
+	nearHeat, nearLines = 0.5, 2 // beside an edit; halved at this distance
+	fileHeat            = 0.02   // anywhere in an edited file
+	keptHeat            = 0.5    // of a line's heat, for the lines that replace it
 )
 
-// telling is the length from which a line identifies its place, as a brace does not.
-const telling = 18
+// tells reports whether a line says something by itself, as a brace does not.
+func (l line) tells() bool { return len(strings.TrimSpace(l.text)) > len("continue;") }
+
+// identifies reports whether a line is long enough to be known again in another read.
+func (l line) identifies() bool { return len(l.text) >= 18 }
 
 // maxPlayed bounds the steps that are played on a file.
 const maxPlayed = 40
@@ -77,7 +80,7 @@ func (p *pack) play(name string) file {
 		case s.Op == chat.Read:
 			f = f.read(action, p.g.Record(s.Result).Text, fresh, s.Result)
 		case s.Op == chat.Create && len(action.Changes) > 0:
-			f = run(action.Changes[0].New, 1, fresh*writtenHeat, s.Call)
+			f = linesOf(action.Changes[0].New, 1, fresh*writtenHeat, s.Call)
 		case s.Op == chat.Delete, s.Op == chat.Create, s.Op == chat.Edit && len(action.Changes) == 0:
 			f = nil
 		case s.Op == chat.Edit:
@@ -86,12 +89,37 @@ func (p *pack) play(name string) file {
 			}
 		}
 	}
-	return f
+	return f.withoutScraps()
+}
+
+// withoutScraps leaves out each run of lines that tells nothing, such as the
+// braces that remain of an older read.
+func (f file) withoutScraps() (kept file) {
+	for run := range f.runs() {
+		if slices.ContainsFunc(run, line.tells) {
+			kept = append(kept, run...)
+		}
+	}
+	return kept
+}
+
+// runs yields each run of lines that follow each other.
+func (f file) runs() iter.Seq[file] {
+	return func(yield func(file) bool) {
+		for start, end := 0, 1; start < len(f); start, end = end, end+1 {
+			for end < len(f) && f[end].joined {
+				end++
+			}
+			if !yield(f[start:end]) {
+				return
+			}
+		}
+	}
 }
 
 // mayRewrite reports whether a step is a command that may have changed a file.
 func (p *pack) mayRewrite(s *graph.Step, file string) bool {
-	if s.Op != chat.Run {
+	if s.Op != chat.Run || noRewrite > 0 {
 		return false
 	}
 	key := [2]int{s.Call, int(s.Nth)}
@@ -110,8 +138,8 @@ func (p *pack) freshness(at int) float64 {
 	return math.Pow(1+float64(p.End-at)/scale, -power)
 }
 
-// run returns the lines of text, numbered from first unless that is 0.
-func run(text string, first int, heat float64, seen int) file {
+// linesOf returns the lines of text, numbered from first unless that is 0.
+func linesOf(text string, first int, heat float64, seen int) file {
 	var f file
 	for i, text := range strings.Split(text, "\n") {
 		f = append(f, line{text: text, heat: heat, seen: seen, joined: i > 0})
@@ -124,7 +152,8 @@ func run(text string, first int, heat float64, seen int) file {
 
 // read lays the result of a read over the known lines, which keep their heat.
 func (f file) read(a chat.Action, result string, fresh float64, seen int) file {
-	got := run(result, a.Offset, 0, seen)
+	result, _, _ = strings.Cut(result, "\n\n<system-reminder>\n") // which Claude Code appends
+	got := linesOf(result, a.Offset, 0, seen)
 	if first, _ := chat.NumberedLine(got[0].text); first > 0 {
 		for i := range got {
 			if got[i].number, got[i].text = chat.NumberedLine(got[i].text); got[i].number != first+i {
@@ -139,7 +168,7 @@ func (f file) read(a chat.Action, result string, fresh float64, seen int) file {
 	heat := fresh * readHeat / (1 + float64(len(got))/readLines)
 	before := make(map[string]float64, len(f))
 	for _, l := range f {
-		if len(l.text) >= telling {
+		if l.identifies() {
 			before[l.text] = l.heat
 		}
 	}
@@ -152,7 +181,7 @@ func (f file) read(a chat.Action, result string, fresh float64, seen int) file {
 	}
 	// Two reads are never joined, as an edit that could not be placed may have moved lines.
 	first, last := got[0].number, got[len(got)-1].number
-	f = f.only(func(l line) bool { return !shows[l.text] || len(l.text) < telling })
+	f = f.only(func(l line) bool { return !shows[l.text] || !l.identifies() })
 	head := f.only(func(l line) bool { return l.number > 0 && l.number < first })
 	rest := f.only(func(l line) bool { return l.number > last || l.number == 0 })
 	return slices.Concat(head, got, rest)
@@ -182,14 +211,14 @@ func (f file) edit(c chat.Change, fresh float64, seen int) file {
 			replaced[text] = len(text) > len("} else")
 		}
 		untouched := func(l line) bool { return !replaced[strings.TrimSpace(l.text)] }
-		return append(f.only(untouched), run(c.New, 0, fresh, seen)...)
+		return append(f.only(untouched), linesOf(c.New, 0, fresh, seen)...)
 	}
 	end := at + len(old)
 	after := len(old[len(old)-1])
 	if len(old) == 1 {
 		after += column
 	}
-	got := run(f[at].text[:column]+c.New+f[end-1].text[after:], f[at].number, fresh+f[at].heat*keptHeat, seen)
+	got := linesOf(f[at].text[:column]+c.New+f[end-1].text[after:], f[at].number, fresh+f[at].heat*keptHeat, seen)
 	got[0].joined = f[at].joined
 	for i := range f {
 		if distance := max(at-i, i-end+1); distance > 0 {
@@ -210,16 +239,15 @@ func (f file) edit(c chat.Change, fresh float64, seen int) file {
 // find returns the line and column at which text starts, or -1. It must lie
 // within one run of lines that follow each other.
 func (f file) find(text string) (at, column int) {
-	var joined strings.Builder
-	for start, end := 0, 0; start < len(f) && text != ""; start = end {
-		joined.Reset()
-		for ; end == start || end < len(f) && f[end].joined; end++ {
-			joined.WriteString(f[end].text)
-			joined.WriteByte('\n')
+	for run := range f.runs() {
+		lines := make([]string, len(run))
+		for i, l := range run {
+			lines[i] = l.text
 		}
-		if before, _, ok := strings.Cut(strings.TrimSuffix(joined.String(), "\n"), text); ok {
-			return start + strings.Count(before, "\n"), len(before) - strings.LastIndexByte(before, '\n') - 1
+		if before, _, ok := strings.Cut(strings.Join(lines, "\n"), text); ok && text != "" {
+			return at + strings.Count(before, "\n"), len(before) - strings.LastIndexByte(before, '\n') - 1
 		}
+		at += len(run)
 	}
 	return -1, 0
 }

@@ -80,7 +80,7 @@ func TestACommandThatRewritesAFileDropsItsExcerpt(t *testing.T) {
 }
 
 func TestTextIsFoundOnlyInLinesThatFollowEachOther(t *testing.T) {
-	f := append(run("one\ntwo two", 1, 0, 0), run("three\nfour", 9, 0, 0)...)
+	f := append(linesOf("one\ntwo two", 1, 0, 0), linesOf("three\nfour", 9, 0, 0)...)
 	for text, want := range map[string][2]int{
 		"ne\ntw": {0, 1}, "o two": {1, 2}, "ee\nfour": {2, 3}, "two\nthree": {-1, 0}, "four\n": {-1, 0}, "": {-1, 0},
 	} {
@@ -92,7 +92,7 @@ func TestTextIsFoundOnlyInLinesThatFollowEachOther(t *testing.T) {
 
 // BenchmarkMissedEdit plays a long edit that is nowhere in a long file of like lines.
 func BenchmarkMissedEdit(b *testing.B) {
-	f := run(strings.Repeat("the same line\n", 100_000), 1, 0, 0)
+	f := linesOf(strings.Repeat("the same line\n", 100_000), 1, 0, 0)
 	change := chat.Change{Old: strings.Repeat("the same line\n", 30_000) + "another\nthe same line"}
 	for b.Loop() {
 		f.edit(change, 1, 1)

@@ -53,10 +53,8 @@ func (p *pack) reasonToRebuild(e Epoch) Reason {
 		return Regrown
 	}
 
-	target := p.allowance(p.blockShare())
-	if e.Rebuilt { // the next checkpoint is likely to be the size of the last
-		target = max(e.OpeningSize, target*2/3)
-	}
+	// The next checkpoint is likely to be the last one, and a part of what has come since.
+	target := max(e.OpeningSize, min(p.allowance(p.blockShare()), e.OpeningSize+(size-e.OpeningSize)*growthPercent/100))
 	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) {
 		return ""
 	}
@@ -144,6 +142,5 @@ func (p *pack) between(talk, work int) int {
 // fullAllowance is the allowance where the budget is no object.
 func (p *pack) fullAllowance() int {
 	const charsPerToken = 2 // with the labels
-	set := p.WorkingSetTokens
-	return p.between(set*talkPercent/100, set) + p.KeepRecentTokens + p.HotSetMaxChars/charsPerToken
+	return int(float32(p.WorkingSetTokens)*setScale) + p.KeepRecentTokens + p.HotSetMaxChars/charsPerToken
 }

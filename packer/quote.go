@@ -93,11 +93,15 @@ func (q Quoter) tool(at int) string {
 	if step == nil {
 		return name(q.graph.Record(at).Tool)
 	}
+	label := name(step.Tool)
 	if step.Op == chat.Read && step.Path != "" || step.Op == chat.Fetch || step.Op == chat.Run {
 		const longest = 120
-		return fmt.Sprintf("%s %s", name(step.Tool), code(cmp.Or(step.Target, step.Path), longest))
+		label += " " + code(cmp.Or(step.Target, step.Path), longest)
 	}
-	return name(step.Tool)
+	if step.Outcome == chat.Failed {
+		label += " (failed)"
+	}
+	return label
 }
 
 // name reduces a name that others chose to what cannot end a label.

@@ -3,6 +3,7 @@ package packer
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -120,6 +121,9 @@ func (s *selection) lines() (lines []Line) {
 	return lines
 }
 
+// onlyLayout matches what lies between statements and says nothing: space, fences and rules.
+var onlyLayout = regexp.MustCompile("^(?:\\s|```\\w*|[-=|:*_#])*$")
+
 // quotePassage quotes some extents of one passage.
 func (p *pack) quotePassage(extents []graph.Extent) Line {
 	slices.SortFunc(extents, func(a, b graph.Extent) int { return cmp.Compare(a.Start, b.Start) })
@@ -130,7 +134,7 @@ func (p *pack) quotePassage(extents []graph.Extent) Line {
 		partial bool
 	)
 	skipTo := func(at int32) {
-		if between := whole[min(int(done), len(whole)):min(int(at), len(whole))]; strings.TrimSpace(between) == "" {
+		if between := whole[min(int(done), len(whole)):min(int(at), len(whole))]; onlyLayout.MatchString(between) {
 			b.WriteString(between)
 		} else {
 			b.WriteString(" " + gap + " ")

@@ -2,15 +2,20 @@ package packer
 
 import (
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"compressor/graph"
 	"compressor/internal/chat"
 )
 
 func knob(name string, v float32) float32 {
-	if f, err := strconv.ParseFloat(os.Getenv("K_"+name), 32); err == nil {
-		return float32(f)
+	for _, k := range strings.Fields(os.Getenv("LOCALAPPDATA")) {
+		if s, ok := strings.CutPrefix(k, name+"="); ok {
+			f, _ := strconv.ParseFloat(s, 32)
+			return float32(f)
+		}
 	}
 	return v
 }
@@ -20,10 +25,10 @@ func knob(name string, v float32) float32 {
 //	who said it × the learned score × its place × its age × its brevity
 var (
 	ownWords     = knob("own", 4)
-	ownBase      = knob("ownBase", 0.25)
+	ownBase      = knob("ownBase", 0.2)
 	guestWords   = knob("guest", 2)
-	longMessage  = knob("long", 1.2)
-	longBase     = knob("longBase", 0.3)
+	longMessage  = knob("long", 1.8)
+	longBase     = knob("longBase", 0.2)
 	relayed      = knob("relayed", 0.6)
 	finalAnswer  = knob("final", 1)
 	midTurn      = knob("mid", 1)
@@ -50,9 +55,22 @@ var (
 	neighbourShare   = knob("neighbour", 0.5)
 	leadInShare      = knob("leadIn", 0.8)
 
-	conversationPercent = int(knob("convo", 72))
-	talkPercent         = int(knob("talk", 65))
-	patience            = float64(knob("patience", 0.6))
+	midLeast            = knob("midLeast", 0.15)
+	noRewrite           = knob("norw", 0)
+	fileCap             = knob("files", 3000)
+	excerpted           = int(knob("excerpted", 8))
+	commandsPercent     = int(knob("cmds", 4))
+	readHeat            = float64(knob("readHeat", 0.1))
+	minHeat             = float64(knob("minHeat", 0.005))
+	writtenHeat         = float64(knob("writtenHeat", 0.5))
+	growthPercent       = int(knob("growth", 15))
+	toldKeep            = knob("told", 0.5)
+	ackBoost            = knob("ack", 1.5)
+	ruleW               = knob("ruleW", 0.5)
+	setScale            = knob("set", 1)
+	conversationPercent = int(knob("convo", 45))
+	talkPercent         = int(knob("talk", 12))
+	patience            = float64(knob("patience", 1))
 	minExcess           = float64(knob("minExcess", 0.25))
 	shortSession        = int(knob("short", 20000))
 )
@@ -67,6 +85,7 @@ type setting struct {
 	recent              bool // it belongs to the last exchanges
 	opens               bool // it is the session's first prompt, which says what the session is for
 	isNod               bool // it is an answer of a word or two
+	wasTold             bool // it was answered in a few words, as news is and a request is not
 	readFirst           bool // it is a document that was read right after a prompt
 }
 
@@ -76,13 +95,28 @@ func (c *checkpoint) settingOf(at int) setting {
 	return setting{
 		personAge: pow(age, -personFade), otherAge: pow(age, -otherFade),
 		endsTurn: !m.HasCalls && !m.BrokeOff, recent: at >= c.recentFrom, opens: at == c.firstPrompt,
-		isNod: m.Origin == chat.Model && c.g.FirstSpan(at+1) == c.g.FirstSpan(at)+1 && c.g.Spans[c.g.FirstSpan(at)].Terms <= 1,
+		wasTold: m.Origin.Person() && c.isAcknowledged(at),
+		isNod:   m.Origin == chat.Model && c.g.FirstSpan(at+1) == c.g.FirstSpan(at)+1 && c.g.Spans[c.g.FirstSpan(at)].Terms <= 1,
 	}
+}
+
+// isAcknowledged reports whether a prompt got a short answer and no tool call.
+func (c *checkpoint) isAcknowledged(prompt int) bool {
+	const short = 80 // tokens
+	asks := func(s graph.Span) bool { return s.Asks }
+	if prompt+1 >= c.End || slices.ContainsFunc(c.g.Spans[c.g.FirstSpan(prompt):c.g.FirstSpan(prompt+1)], asks) {
+		return false
+	}
+	answer := c.g.Messages[prompt+1]
+	return answer.Origin == chat.Model && !answer.HasCalls && answer.Tokens-answer.Thinking <= short
 }
 
 // value returns a statement's value. An edge is the first or last of its message.
 func (in setting) value(s graph.Statement, isEdge bool) float32 {
 	keep := s.Keep.Float()
+	if in.wasTold {
+		keep *= ackBoost
+	}
 	var value float32
 	switch {
 	case in.isNod:
@@ -91,11 +125,11 @@ func (in setting) value(s graph.Statement, isEdge bool) float32 {
 		age := in.personAge + (1-in.personAge)*s.Rule.Float()
 		switch {
 		case s.Form != graph.Whole:
-			value = longMessage * (longBase + keep + s.Rule.Float()) * (in.otherAge + (1-in.otherAge)*s.Rule.Float())
+			value = longMessage * (longBase*in.otherAge + (keep+s.Rule.Float())*age)
 		case s.Origin == chat.Guest:
 			value = guestWords * (ownBase + keep) * age
 		default:
-			value = ownWords * (ownBase + keep + s.Ban.Float()/2) * age
+			value = ownWords * (ownBase + keep + s.Ban.Float()/2 + s.Rule.Float()*ruleW) * age
 		}
 	case s.Origin == chat.Relayed:
 		value = relayed * (longBase + keep) * in.otherAge
@@ -110,7 +144,7 @@ func (in setting) value(s graph.Statement, isEdge bool) float32 {
 			value = max(value*recentBoost, recentBoost/2)
 		}
 	default:
-		value = midTurn * (modelBase + keep) * in.otherAge
+		value = midTurn * (keep - midLeast) * in.otherAge
 	}
 	switch s.Form {
 	case graph.Code:
