@@ -161,7 +161,7 @@ func TestDatesAreInTheUsersZone(t *testing.T) {
 
 func TestTheFirstPromptOutlivesThoseAfterIt(t *testing.T) {
 	s := newScript()
-	s.WorkingSetTokens = 4000
+	s.WorkingSetTokens = 1500
 	s.exchange("This thread is about the spring catalogue.", "Fine.")
 	s.chatter(300)
 	checkpoint := s.compact()

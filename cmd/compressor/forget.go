@@ -13,9 +13,11 @@ import (
 
 	"compressor/internal/engine"
 	"compressor/internal/store"
+	"compressor/internal/text"
+	"compressor/internal/workspace"
 )
 
-const otherCopies = "OpenClaw's own transcript and the agent's memory files keep their own copies; remove those there.\n"
+const otherCopies = "OpenClaw's own transcript, and whatever the agent itself wrote into its memory files, keep their copies; remove those there.\n"
 
 func newForget() *cobra.Command {
 	var (
@@ -24,15 +26,16 @@ func newForget() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "forget [SESSION]",
-		Short: "Remove a session, some days or a phrase for good",
-		Long: `Remove what meets all the given conditions from the store and its files' bytes.
-The model no longer sees it, and reading the transcript again does not bring it
-back. Without SESSION, every session of every agent is searched. What is said
-again afterwards is remembered.
+		Short: "Remove a session, a stretch of time or a phrase for good",
+		Long: `Remove what meets all the given conditions from the store, its files' bytes and
+our notes in memory/. The model no longer sees it, and reading the transcript
+again does not bring it back. Without SESSION, every session of every agent is
+searched. What is said again afterwards is remembered.
 
 ` + otherCopies,
 		Example: `  compressor forget telegram:direct:123
   compressor forget main --since 2026-03-02 --until 2026-03-04
+  compressor forget main --since 20m
   compressor forget --phrase "12 Quokka Lane"`,
 		ValidArgsFunction: completeSession,
 		Args: cobra.MatchAll(cobra.MaximumNArgs(1), func(cmd *cobra.Command, args []string) error {
@@ -57,27 +60,35 @@ again afterwards is remembered.
 			})
 		},
 	}
-	day := func(into *time.Time, after int) func(string) error {
-		return func(value string) error {
-			t, err := time.ParseInLocation(time.DateOnly, strings.TrimSpace(value), time.Local)
-			if *into = t.AddDate(0, 0, after); err != nil {
-				return errors.New("write a day as 2026-03-02")
-			}
-			return nil
-		}
-	}
-	cmd.Flags().Func("since", "the first `DAY` to forget, in this machine's time zone", day(&f.Since, 0))
-	cmd.Flags().Func("until", "the last `DAY` to forget", day(&f.Until, 1))
-	cmd.Flags().StringVar(&f.Phrase, "phrase", "", "remove only this `TEXT`, whatever its case and spacing, also inside words")
+	cmd.Flags().Func("since", "forget from this `TIME` on, such as 2026-03-02, \"2026-03-02 14:30\", yesterday or 20m", func(value string) error {
+		period, err := readTime(value)
+		f.Since = period.From
+		return err
+	})
+	cmd.Flags().Func("until", "forget up to this `TIME`; a day is included", func(value string) error {
+		period, err := readTime(value)
+		f.Until = period.To
+		return err
+	})
+	cmd.Flags().StringVar(&f.Phrase, "phrase", "", "remove only these whole `WORDS`, whatever their case and spacing")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
+}
+
+// readTime reads an option's time, in this machine's zone unless it names another.
+func readTime(value string) (text.Period, error) {
+	period, ok := text.Instant(value, time.Now())
+	if !ok {
+		return period, errors.New(`write a time as 2026-03-02, "2026-03-02 14:30", yesterday or 20m`)
+	}
+	return period, nil
 }
 
 func forget(cmd *cobra.Command, e *engine.Engine, f store.Forgetting, yes bool) error {
 	if !yes {
 		preview := f
 		preview.DryRun = true
-		found, err := e.Store.Forget(cmd.Context(), preview)
+		found, err := workspace.Forget(cmd.Context(), e.Store, preview)
 		if err != nil {
 			return err
 		}
@@ -86,7 +97,7 @@ func forget(cmd *cobra.Command, e *engine.Engine, f store.Forgetting, yes bool) 
 			return errors.New("nothing was forgotten; answer y, or pass --yes")
 		}
 	}
-	gone, err := e.Store.Forget(cmd.Context(), f)
+	gone, err := workspace.Forget(cmd.Context(), e.Store, f)
 	if err != nil {
 		return fmt.Errorf("%w; not all may be forgotten yet, so run this again", err)
 	}
@@ -118,6 +129,9 @@ func listForgotten(f store.Forgotten, examples bool) string {
 	}
 	if len(f.Sessions) == 0 {
 		b.WriteString("  nothing that is stored matches; any match in a transcript that is yet to be read stays out\n")
+	}
+	if f.Notes > 0 {
+		fmt.Fprintf(&b, "  lines of our notes in memory/: %d\n", f.Notes)
 	}
 	for _, path := range f.SetAside {
 		fmt.Fprintf(&b, "  %s  whole, as a damaged file cannot be edited\n", path)

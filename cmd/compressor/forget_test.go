@@ -57,7 +57,8 @@ func TestForgetShowsAsksAndRemoves(t *testing.T) {
 	}{
 		{"forget", "y\n", exitUsage, "name a session"},
 		{"forget main --phrase= --yes", "", exitUsage, "blank"},
-		{"forget --since 03/02/2025", "", exitUsage, "write a day as"},
+		{"forget --since 03/02/2025", "", exitUsage, "write a time as"},
+		{"forget main --since 2025-03-03T23:58 --until 2025-03-04T00:00", "no\n", exitFault, "messages: 1, originals: 0"},
 		{"forget --since 2025-03-03 --until 2025-03-02", "", exitUsage, "--since is after --until"},
 		{"forget nobody --yes", "", exitFault, "cannot find the session"},
 		{"forget main", "", exitFault, "nothing was forgotten"},

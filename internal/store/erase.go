@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"compressor/graph"
+	"compressor/internal/chat"
 	"compressor/internal/notes"
 	"compressor/internal/text"
 )
@@ -23,13 +24,16 @@ func (s *Session) erase(ts Tombstones, dryRun bool) (out Erased, err error) {
 	covered := map[string]bool{} // the handles of originals whose messages go whole
 	if from >= 0 {
 		for at, r := range s.Graph.Records(from, to) {
-			said := r.Text
+			was, said := r, r.Text
 			if r.Saved > 0 && ts.Covers(r.Time) {
 				covered[HandleOf(r.CallID, said)] = true
 			}
 			if ts.erase(&r) {
 				changed[at], out.Times = r, append(out.Times, r.Time)
 				out.Example = cmp.Or(out.Example, text.OneLine(text.Clip(said, exampleBytes)))
+				if dryRun && was.Role != chat.ToolResult {
+					out.Said = append(out.Said, Said{was.Time, was.WithCalls()})
+				}
 			}
 		}
 	}

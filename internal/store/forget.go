@@ -29,10 +29,17 @@ type Forgetting struct {
 	DryRun       bool      // only report what would go
 }
 
+// WithoutPhrase returns a text with a mark for each occurrence of the phrase.
+func (f Forgetting) WithoutPhrase(text string) string {
+	return erasePhrases(text, []fingerprint{fingerprintOf(f.Phrase)})
+}
+
 // Forgotten reports what went.
 type Forgotten struct {
 	Sessions []Erased `json:"sessions"`
 	SetAside []string `json:"setAside"` // damaged files, which cannot be edited and so go whole
+	// Notes counts lines of the daily memory files, which the store itself does not reach.
+	Notes int `json:"notes"`
 }
 
 // Erased counts what was changed or removed of one session.
@@ -46,11 +53,19 @@ type Erased struct {
 	Example   string `json:"-"` // the start of the first of the messages
 	// Times holds the time of each thing that was changed.
 	Times []int64 `json:"-"`
+	// Said holds the messages as they still are, tools' results aside. Only a dry run sets it.
+	Said []Said `json:"-"`
+}
+
+// Said is the text of a message, with its calls and its time in Unix ms.
+type Said struct {
+	Time int64
+	Text string
 }
 
 func (e *Erased) add(more Erased) {
 	e.Messages, e.Originals, e.Pins = e.Messages+more.Messages, e.Originals+more.Originals, e.Pins+more.Pins
-	e.Example, e.Times = cmp.Or(e.Example, more.Example), append(e.Times, more.Times...)
+	e.Example, e.Times, e.Said = cmp.Or(e.Example, more.Example), append(e.Times, more.Times...), append(e.Said, more.Said...)
 }
 
 // Forget removes what f selects from the files' rows and bytes, for good. If it

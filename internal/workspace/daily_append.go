@@ -20,7 +20,7 @@ const (
 
 // AppendNotes adds notes to their days' files in the workspace at dir, and returns
 // those that were new. A note is written once, whatever process asks and even
-// if its line has since been deleted. Files are only ever appended to.
+// if its line has since been deleted. It only ever appends to a file.
 func AppendNotes(ctx context.Context, dir string, notes []Note) (added []Note, err error) {
 	if len(notes) == 0 {
 		return nil, nil
@@ -71,10 +71,8 @@ func appendDay(root *os.Root, day string, notes []Note) (written []Note, err err
 	}
 	err = extend(root, "memory/"+day+".md", func(old string) (string, error) {
 		has, ours := map[string]bool{}, false
-		for line := range strings.Lines(strings.TrimPrefix(old, "\ufeff")) {
-			line = strings.TrimSpace(line)
-			has[line] = true
-			ours = line == notesHeading || ours && !strings.HasPrefix(line, "#")
+		for line := range strings.Lines(old) {
+			has[strings.TrimSpace(line)], ours = true, isUnderOurHeading(line, ours)
 		}
 		var lines strings.Builder
 		for _, n := range notes {
@@ -94,6 +92,12 @@ func appendDay(root *os.Root, day string, notes []Note) (written []Note, err err
 		return text, nil
 	})
 	return written, err
+}
+
+// isUnderOurHeading reports whether a line belongs to a section of our notes, given whether the one before does.
+func isUnderOurHeading(line string, before bool) bool {
+	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+	return line == notesHeading || before && !strings.HasPrefix(line, "#")
 }
 
 // extend appends what more returns for a file's content, even beside an error.
