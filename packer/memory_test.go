@@ -8,7 +8,7 @@ import (
 
 // crowd buries what was said under more requests than a small checkpoint can quote.
 func (s *script) crowd() {
-	s.WorkingSetTokens = 1500
+	s.WorkingSetTokens, s.KeepRecentTokens = 600, 0
 	for i := range 120 {
 		s.exchange(fmt.Sprintf("what is the height of mountain number %d?", i), strings.Repeat(fmt.Sprintf("Mountain %d rises above a wide plain. ", i), 30))
 	}
@@ -107,7 +107,7 @@ func TestAProhibitionDoesNotGoForBeingTheOldest(t *testing.T) {
 	for i := range 60 {
 		s.exchange(fmt.Sprintf("From now on, always use metric units in report %c%c.", 'A'+i/26, 'A'+i%26), "Understood.")
 	}
-	wantInOrder(t, s.compact(), "[RULES]", `"Never push to main without asking."`, "rules that do not fit")
+	wantInOrder(t, s.compact(), "[RULES]", `"Never push to main without asking."`, "[TYPED]", "user: From now on, always use metric units")
 }
 
 func TestAnExcerptHoldsNoScrapsOfAnOlderRead(t *testing.T) {
