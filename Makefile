@@ -17,7 +17,7 @@ export CLAUDE_CODE_DIR ?= $(CACHE)/claude-code-$(CLAUDE_CODE_VERSION)
 SETUP := scripts/setup.sh "$(CACHE)"
 YARDSTICK := "$(SHARED)/yardstick/run"
 
-.PHONY: build package release install test lint test-go test-plugin test-e2e bench bench-gateway soak demo clean models go node openclaw runtimes chromium
+.PHONY: build package release install test lint test-go test-race test-plugin test-e2e bench bench-gateway soak demo clean models go node openclaw runtimes chromium
 .NOTPARALLEL:
 
 # bin/compressor and dist/index.js.
@@ -38,7 +38,7 @@ release: build
 install: package
 	scripts/install.sh $(PACKAGE)
 
-test: lint test-go test-plugin test-e2e
+test: lint test-go test-race test-plugin test-e2e
 
 lint: go node_modules/.package-lock.json
 	@$(SETUP) golangci-lint
@@ -52,6 +52,11 @@ lint: go node_modules/.package-lock.json
 
 test-go: models
 	go test ./...
+
+# The race detector needs a C compiler and slows SQLite tenfold, so it gets the tests that share state between goroutines.
+test-race: models
+	CGO_ENABLED=1 go test -race ./sidecar ./gist ./internal/parallel ./internal/notes
+	CGO_ENABLED=1 go test -race ./internal/engine -run 'TwoEngines|ManyWriters|WhileTurnsGoOn|Meaning|Vectors'
 
 test-plugin: build
 	npm test

@@ -2,7 +2,7 @@
 // COMPRESSOR_BENCH_SETTINGS may hold settings as JSON, and COMPRESSOR_BENCH_READ_PRICE the price of a cache read.
 
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build, stop } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
 
@@ -22,10 +22,11 @@ function priced(message) {
 }
 
 /** Bundles the plugin's source, as Node 22 does not run TypeScript. */
-function loadPlugin() {
+async function loadPlugin() {
   const contents = ["engine", "report", "sidecar"].map((name) => `export * from "./plugin/${name}.ts";`).join("");
   const options = { stdin: { contents, resolveDir: root }, bundle: true, platform: "node", format: "esm" };
-  const [{ text }] = buildSync({ ...options, write: false }).outputFiles;
+  const [{ text }] = (await build({ ...options, write: false })).outputFiles;
+  await stop(); // or its process would count as the sidecar's memory
   return import(`data:text/javascript,${encodeURIComponent(`${text}\n//# sourceURL=plugin.js`)}`);
 }
 

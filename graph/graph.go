@@ -17,6 +17,7 @@ import (
 	"encoding/binary"
 	"math"
 	"sort"
+	"strings"
 
 	"compressor/internal/chat"
 	"compressor/internal/parallel"
@@ -36,6 +37,7 @@ type Graph struct {
 	firstSpan []int32               // of each message, and last the number of spans
 	postings  map[text.Term][]int32 // the spans that hold each term, in order
 	steps     steps
+	names     map[string]string // see intern
 
 	options      Options
 	db           *sqlite.Conn // nil in memory
@@ -99,7 +101,10 @@ func Of(messages []chat.Message, o Options) *Graph {
 }
 
 func newGraph(o Options) *Graph {
-	return &Graph{options: o, firstSpan: []int32{0}, postings: map[text.Term][]int32{}, steps: newSteps(), fetched: map[int]*fetched{}}
+	return &Graph{
+		options: o, firstSpan: []int32{0}, postings: map[text.Term][]int32{}, steps: newSteps(),
+		names: map[string]string{}, fetched: map[int]*fetched{},
+	}
 }
 
 // add appends a chunk, which must begin at the graph's end.
@@ -114,9 +119,12 @@ func (g *Graph) add(c *chunk) {
 			next++
 		}
 		n := 0
-		for n < len(calls) && calls[n].Call == at {
-			n++
+		for ; n < len(calls) && calls[n].Call == at; n++ {
+			s := &calls[n]
+			g.intern(&s.Tool, &s.Path, &s.Dir, &s.Job, &s.Skill)
+			s.Target = strings.Clone(s.Target)
 		}
+		g.intern(&m.Speaker, &m.Model)
 		g.Messages, g.firstSpan = append(g.Messages, m), append(g.firstSpan, next)
 		g.steps.add(at, m, calls[:n])
 		calls = calls[n:]
@@ -131,6 +139,22 @@ func (g *Graph) add(c *chunk) {
 			first.NewTerms++
 		}
 		g.postings[term] = list
+	}
+}
+
+// intern replaces names by the graph's own copies. A name that was cut from a
+// message would keep all of that message in memory.
+func (g *Graph) intern(names ...*string) {
+	for _, name := range names {
+		if *name == "" {
+			continue
+		}
+		own, ok := g.names[*name]
+		if !ok {
+			own = strings.Clone(*name)
+			g.names[own] = own
+		}
+		*name = own
 	}
 }
 

@@ -76,7 +76,9 @@ func TestWhatCannotBeFetchedAgainStays(t *testing.T) {
 			wrong: []string{"-> ok"},
 		},
 		"a red run behind a pipe": {
-			play:  func(s *script) { s.call("exec", args{"command": "pytest | tail -3"}, "FAILED test_rows.py::test_sum\n1 failed, 8 passed") },
+			play: func(s *script) {
+				s.call("exec", args{"command": "pytest | tail -3"}, "FAILED test_rows.py::test_sum\n1 failed, 8 passed")
+			},
 			want:  []string{"`pytest | tail -3` -> output has", "FAILED"},
 			wrong: []string{"-> ok"},
 		},

@@ -25,6 +25,7 @@ import (
 	"compressor/internal/ledger"
 	"compressor/internal/notes"
 	"compressor/internal/rank"
+	"compressor/internal/text"
 )
 
 // A Session is what a pack is made from. It is not safe for concurrent use.
@@ -84,10 +85,11 @@ type pack struct {
 	Quoter
 	g      *graph.Graph
 	writes map[[2]int]chat.Writes // what the commands that were parsed may have changed
+	stated map[text.Term][]int32  // see statedWith
 }
 
 func (s *Session) newPack(r Request) *pack {
-	return &pack{s, r, NewQuoter(s.Graph, r.Now.Location(), r.Handles), s.Graph, map[[2]int]chat.Writes{}}
+	return &pack{s, r, NewQuoter(s.Graph, r.Now.Location(), r.Handles), s.Graph, map[[2]int]chat.Writes{}, map[text.Term][]int32{}}
 }
 
 // Pack continues an epoch, or starts the next.

@@ -2,7 +2,6 @@ package packer
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,40 +35,73 @@ type sequel struct {
 }
 
 // sequels returns those of a person's words, oldest first.
-func (p *pack) sequels(e graph.Extent) []sequel {
-	type evidence struct {
-		shared int
-		rare   bool
-	}
-	found, first := map[int32]evidence{}, int32(p.g.FirstSpan(int(e.Message)+1))
+func (p *pack) sequels(e graph.Extent) (all []sequel) {
 	terms := slices.DeleteFunc(graph.TermsOf(p.g.Quote(e)), rank.IsSmallTalk)
+	links := p.linksTo(terms, int32(p.g.FirstSpan(int(e.Message)+1)))
+	isClose := func(l link) bool { return 2*l.shared >= min(len(terms), int(p.g.Spans[l.span].Terms)) }
+	links = slices.DeleteFunc(links, func(l link) bool { return !l.rare && !isClose(l) })
+	slices.SortFunc(links, func(a, b link) int { return cmp.Or(b.shared-a.shared, cmp.Compare(b.span, a.span)) })
+
+	forbids := isBan(p.scoreOf(e))
+	for _, l := range links {
+		extent := p.g.Spans[l.span].Extent
+		// One prohibition never lifts another.
+		if later := p.scoreOf(extent); later.Keep.Float() < leastKeep || forbids && isBan(later) {
+			continue
+		}
+		if all = append(all, sequel{extent, isClose(l)}); len(all) == maxSequels {
+			break
+		}
+	}
+	slices.SortFunc(all, func(a, b sequel) int { return cmp.Or(cmp.Compare(a.Message, b.Message), cmp.Compare(a.Start, b.Start)) })
+	return all
+}
+
+// A link says what a span has in common with a statement.
+type link struct {
+	span   int32
+	shared int  // terms
+	rare   bool // one of them is
+}
+
+// linksTo returns a link for each of people's statements, from span first on, that holds any of some terms.
+func (p *pack) linksTo(terms []text.Term, first int32) (links []link) {
+	var found []int32 // each is twice a span's number, and odd if the term is rare
 	for _, term := range terms {
-		spans := p.g.SpansWith(term)
+		spans := p.statedWith(term)
 		from, _ := slices.BinarySearch(spans, first)
-		for _, n := range spans[max(from, len(spans)-maxScanned):] {
-			if span := p.g.Spans[n]; span.Origin.Person() && !span.Asks && int(span.Message) < p.End {
-				found[n] = evidence{found[n].shared + 1, found[n].rare || len(spans) <= rareTerm}
+		rare := int32(0)
+		if len(p.g.SpansWith(term)) <= rareTerm {
+			rare = 1
+		}
+		for _, n := range spans[from:] {
+			found = append(found, 2*n+rare)
+		}
+	}
+	slices.Sort(found)
+	for _, f := range found {
+		if len(links) == 0 || links[len(links)-1].span != f/2 {
+			links = append(links, link{span: f / 2})
+		}
+		last := &links[len(links)-1]
+		last.shared, last.rare = last.shared+1, f%2 == 1
+	}
+	return links
+}
+
+// statedWith returns the newest spans in which a person states something with a term, in order.
+func (p *pack) statedWith(term text.Term) []int32 {
+	stated, known := p.stated[term]
+	if !known {
+		spans := p.g.SpansWith(term)
+		for _, n := range spans[max(len(spans)-maxScanned, 0):] {
+			if span := &p.g.Spans[n]; span.Origin.Person() && !span.Asks && int(span.Message) < p.End {
+				stated = append(stated, n)
 			}
 		}
+		p.stated[term] = stated
 	}
-	isClose := func(n int32) bool { return 2*found[n].shared >= min(len(terms), int(p.g.Spans[n].Terms)) }
-	forbids := isBan(p.scoreOf(e))
-	maps.DeleteFunc(found, func(n int32, ev evidence) bool {
-		if !ev.rare && !isClose(n) {
-			return true
-		}
-		later := p.scoreOf(p.g.Spans[n].Extent)
-		return later.Keep.Float() < leastKeep || forbids && isBan(later) // one prohibition never lifts another
-	})
-
-	best := slices.SortedFunc(maps.Keys(found), func(a, b int32) int { return cmp.Or(found[b].shared-found[a].shared, cmp.Compare(b, a)) })
-	best = best[:min(len(best), maxSequels)]
-	slices.Sort(best)
-	all := make([]sequel, len(best))
-	for i, n := range best {
-		all[i] = sequel{p.g.Spans[n].Extent, isClose(n)}
-	}
-	return all
+	return stated
 }
 
 // scoreOf returns the statement in an extent that is likeliest to be needed.
@@ -146,7 +178,7 @@ func (p *pack) repliedTo(reply graph.Extent) (offered []graph.Statement) {
 	}
 	words := p.g.Quote(reply)
 	terms := slices.DeleteFunc(graph.TermsOf(words), rank.IsSmallTalk)
-	if text.IsQuestion(words) && !asks || len(terms) > fewTerms && !(asks || choosesByNumber.MatchString(words)) {
+	if text.IsQuestion(words) && !asks || len(terms) > fewTerms && !asks && !choosesByNumber.MatchString(words) {
 		return nil
 	}
 	return offered

@@ -43,9 +43,10 @@ func (p *pack) openItems(steps []graph.Step) []Line {
 	for i, item := range plan {
 		words := inline(item.Text, maxPlanItem)
 		line := labelled(OpenItem, fmt.Sprintf(`step %d of %d, %s: "%s" (plan, %s)%s`, i+1, len(plan), statuses[item.Status], words, p.Day(at), p.handle(at)))
-		if item.Status == chat.InProgress {
+		switch item.Status {
+		case chat.InProgress:
 			current = append(current, line.from(at, words))
-		} else if item.Status == chat.Pending {
+		case chat.Pending:
 			later = append(later, line.from(at, words))
 		}
 	}

@@ -29,7 +29,7 @@ func newServe() *cobra.Command {
 				return err
 			}
 			// Most of a long session's heap is its index, which the collector need not scan.
-			debug.SetGCPercent(60)
+			debug.SetGCPercent(30)
 			go text.LoadTokenizer()
 			logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			eng := engine.New(cfg, logger)

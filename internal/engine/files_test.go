@@ -80,11 +80,11 @@ func (g *gateway) connect(file string) *sqlite.Conn {
 }
 
 // query runs SQL that gives at most one column.
-func (g *gateway) query(file, query string, args ...any) []string {
+func (g *gateway) query(file, query string) []string {
 	g.t.Helper()
 	conn := g.connect(file)
 	defer conn.Close()
-	rows, err := sqlite.All(conn, sqlite.Column[string], query, args...)
+	rows, err := sqlite.All(conn, sqlite.Column[string], query)
 	must(g.t, err)
 	return rows
 }

@@ -38,9 +38,9 @@ func (s *Session) Inherit(first chat.Message, n int) (err error) {
 	if err := s.adoptTombstones(slices.DeleteFunc(theirs, func(t Tombstone) bool { return t.subject != subjectOf(s.Source) })); err != nil {
 		return err
 	}
-	pins, err := s.pinsOf(s.Source)
-	if pins = slices.DeleteFunc(pins, func(p graph.Pin) bool { return p.Handle > n }); len(pins) == 0 {
-		return err
+	pins := slices.DeleteFunc(s.pinsOf(s.Source), func(p graph.Pin) bool { return p.Handle > n })
+	if len(pins) == 0 {
+		return nil
 	}
 	return s.SetPins(append(pins, s.Pins...))
 }
@@ -68,24 +68,22 @@ func (s *Session) BorrowPins() error {
 	if err != nil || id == "" {
 		return err
 	}
-	pins, err := s.pinsOf(id)
+	pins := s.pinsOf(id)
 	for i := range pins {
 		pins[i].Handle = 0 // the messages are numbered differently here
 	}
 	if len(pins) == 0 {
-		return err
+		return nil
 	}
 	return s.SetPins(pins)
 }
 
 // pinsOf returns the pins of another of the agent's sessions, less what is forgotten in this one.
-func (s *Session) pinsOf(id string) ([]graph.Pin, error) {
+func (s *Session) pinsOf(id string) []graph.Pin {
 	pins, err := peek(s.catalog.dir.sessionFile(id), readPins)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil { // the other session's trouble must not become this one's
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // the other session's trouble must not become this one's
 		s.store.log.Warn("reading another session's pins", "error", err)
 	}
 	pins, _ = s.Tombstones.erasePins(pins, func(int) bool { return false })
-	return pins, nil
+	return pins
 }

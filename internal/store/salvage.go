@@ -106,7 +106,8 @@ func writeSparePins(sessionFile string, pins []graph.Pin) error {
 // restoreSparePins puts the spare copy of the pins, if one can be read, in place of those that were salvaged.
 func restoreSparePins(sessionFile string, db *sqlite.Conn) error {
 	var list []pinJSON
-	if data, _ := os.ReadFile(sessionFile + sparePinsSuffix); json.Unmarshal(data, &list) != nil {
+	data, _ := os.ReadFile(sessionFile + sparePinsSuffix)
+	if readable := json.Unmarshal(data, &list) == nil; !readable {
 		return nil
 	}
 	pins := make([]graph.Pin, len(list))

@@ -80,7 +80,9 @@ func (s *Session) SetPins(pins []graph.Pin) error {
 }
 
 func readTurns(db *sqlite.Conn) ([]ledger.Turn, error) {
-	return sqlite.All(db, func(t *ledger.Turn) []any { return []any{&t.At, &t.Time, &t.Tokens, &t.Budget, &t.Rebuild, &t.Retention} },
+	return sqlite.All(db, func(t *ledger.Turn) []any {
+		return []any{&t.At, &t.Time, &t.Tokens, &t.Budget, &t.Rebuild, &t.Retention}
+	},
 		"SELECT at, time, tokens, budget, rebuild, retention FROM turns ORDER BY at")
 }
 
