@@ -14,7 +14,7 @@ const (
 	// messages are more varied than the training text.
 	wantedPrecision = 0.98
 	// leastThreshold holds however well a label does on the training text.
-	leastThreshold = 0.9
+	leastThreshold = 0.94
 	// leastTrials is how often a label must have been given for its precision
 	// to mean anything.
 	leastTrials = 20
