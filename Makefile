@@ -79,9 +79,9 @@ bench: build
 	node bench/latency.mjs
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
 
-# One recorded session through a real Gateway, on each engine.
+# Three recorded sessions through a real Gateway, on each engine and at four providers' prices.
 bench-gateway: package openclaw
-	node bench/gateway.ts "$(SHARED)/corpus/agent/769ddf2969b6.session.jsonl"
+	node bench/gateway.ts "$(SHARED)"/corpus/agent/{769ddf2969b6,258c7280,63095cc2fdae}.session.jsonl
 
 soak: build
 	node bench/soak.ts

@@ -1,20 +1,30 @@
-// Replays a recorded session through a real Gateway, on each engine, and prices the requests that reach the provider.
-// Nothing recorded is ever run: the agent's only tools are recall and one that returns the recorded results.
+// Replays recorded sessions through a real Gateway, on each engine and at four providers' prices, and bills the input
+// of every request that reaches the provider, the host's own included.
+// Nothing recorded is ever run: the only tool that the script calls returns the recorded results.
 //
-// usage: node bench/gateway.ts FILE.session.jsonl
+// usage: node bench/gateway.ts FILE.session.jsonl...
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { hash } from "node:crypto";
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
-import { Gateway, lastRequest } from "../e2e/rig/gateway.ts";
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { bill, PromptCache } from "../e2e/rig/cache.ts";
+import { Gateway, lastRequest, until } from "../e2e/rig/gateway.ts";
 import type { Block, Request } from "../e2e/rig/provider.ts";
-import { countTokens, isHostBlock, type Part } from "../e2e/rig/request.ts";
 import { type Message, type Part as Recorded, textOf } from "../plugin/message.ts";
 
-const [READ, WRITE] = [0.1, 1.25];
-const TTL_MS = 5 * 60_000;
+const WINDOW = 200_000;
+const MINUTE = 60_000;
+/** The host begins a skill review after this long without a turn. */
+const QUIET_MS = 30_000;
+
+/** Prices are multiples of an uncached token. The plugin is told none of this, but learns it as it would in use. */
+const PRICES = [
+  { name: "Claude", model: "claude-sonnet-4-6", read: 0.1, write: 1.25, lifetimeMs: 5 * MINUTE },
+  { name: "Claude, one hour", model: "claude-opus-4-6", read: 0.1, write: 2, lifetimeMs: 60 * MINUTE, long: true },
+  { name: "GPT-6", model: "gpt-6", read: 0.1, write: 1.25, lifetimeMs: 30 * MINUTE },
+  { name: "DeepSeek", model: "deepseek-v4", read: 0.02, write: 1, lifetimeMs: 180 * MINUTE },
+] as const;
+
+type Prices = (typeof PRICES)[number];
 
 interface Turn {
   prompt: string;
@@ -24,15 +34,24 @@ interface Turn {
   answers: { blocks: Block[]; time: number }[];
 }
 
-/** A request's messages, and its time in the recording. */
+/** A request, and its time in the recording. */
 interface Timed {
   request: Request;
   time: number;
+  /** The host made it for its own ends: a skill review, a memory flush or a summary. */
+  internal: boolean;
+}
+
+/** Claude Code numbers the lines of a file and echoes what it has written, which OpenClaw's tools do not. */
+function asOpenClawWouldGive({ content }: Message): Message["content"] {
+  if (!Array.isArray(content)) return content;
+  const extras = /^ *\d+→| Here's the result of running `cat -n`[\s\S]*/gm;
+  return content.map((part) => ({ ...part, text: part.text?.replace(extras, "") }));
 }
 
 /** Cuts a recording into turns. The results go into a list, in which each call names its own by position. */
 function script(messages: Message[]): { turns: Turn[]; results: unknown[] } {
-  const resultOf = new Map(messages.map((message) => [message.toolCallId, message.content]));
+  const resultOf = new Map(messages.map((message) => [message.toolCallId, asOpenClawWouldGive(message)]));
   const results: unknown[] = [];
   const block = (part: Recorded): Block => {
     if (part.type === "thinking") return { thinking: String(part.thinking) };
@@ -52,128 +71,123 @@ function script(messages: Message[]): { turns: Turn[]; results: unknown[] } {
   return { turns: turns.filter(({ answers }) => answers.length > 0), results };
 }
 
-async function replay(gateway: Gateway, key: string, turns: Turn[]): Promise<Timed[]> {
+async function replay(gateway: Gateway, turns: Turn[], prices: Prices): Promise<Timed[]> {
+  const { client, provider } = gateway;
+  const key = `agent:main:${prices.model}`;
+  await client.call("sessions.patch", { key, model: `anthropic/${prices.model}` });
+  const cache = new PromptCache(prices.lifetimeMs);
   const log: Timed[] = [];
-  for (const { prompt, pause, answers } of turns) {
-    await gateway.client.call("probe.wait", { ms: pause });
-    const seen = gateway.provider.requests.length;
-    gateway.provider.script = answers.map(({ blocks }) => blocks);
-    await gateway.client.send(key, prompt, { suppressCommandInterpretation: true });
+  let answers: Turn["answers"] = [];
+  let reviewing = false;
+  provider.cache = cache;
+  provider.intercept = (request) => {
+    const flushing = request.parts.slice(-2).some(({ text }) => text.includes("Pre-compaction memory flush"));
+    const internal = request.side || reviewing || flushing;
+    const answer = internal ? undefined : answers.shift();
+    cache.now = answer?.time ?? cache.now;
     // A turn that the user broke off takes one more request to end. That one is not priced.
-    const requests = gateway.provider.requests.slice(seen).filter(({ side }) => !side);
-    log.push(...answers.map(({ time }, i) => ({ request: requests[i] ?? assert.fail("the turn ended early"), time })));
-    console.error(`${key}: ${log.length} requests, ${price(log, 0)} billed for history`);
+    if (internal || answer) log.push({ request, time: cache.now, internal });
+    return answer?.blocks;
+  };
+  for (const [i, turn] of turns.entries()) {
+    answers = [...turn.answers];
+    await client.call("probe.wait", { ms: turn.pause });
+    await client.send(key, turn.prompt, { suppressCommandInterpretation: true });
+    assert.equal(answers.length, 0, "the turn ended early");
+    if ((turns[i + 1]?.pause ?? Infinity) < QUIET_MS) continue;
+    const seen = log.length;
+    reviewing = true;
+    const { started } = await client.call<{ started: boolean }>("probe.review");
+    if (started) await until("the skill review has begun", () => log.length > seen);
+    reviewing = false;
   }
+  provider.requests.length = 0;
   return log;
 }
 
-/** Measures a part by the text that a model reads in it, as the yardstick does, and not by its JSON. */
-function size({ text }: Part): number {
-  const strings = (value: unknown): string[] =>
-    typeof value === "string"
-      ? [value]
-      : value && typeof value === "object"
-        ? Object.values(value).flatMap(strings)
-        : [];
-  if (!text.startsWith('{"type":')) return countTokens([{ text }]);
-  const { name, input, content, thinking } = JSON.parse(text);
-  return countTokens([{ text: strings([name, input, content, thinking]).join("\n") }]);
-}
-
-/** Bills as the yardstick does: the longest earlier request that is a prefix and still warm is read, the rest written. */
-function price(log: Timed[], fixed: number): number {
-  const used = new Map<string, number>();
+/** Bills some of a log's requests. */
+function price(log: Timed[], prices: Prices, counts: (request: Timed) => boolean = () => true): number {
+  const cache = new PromptCache(prices.lifetimeMs);
   let cost = 0;
-  for (const { request, time } of log) {
-    let [key, hitKey, length, hit] = ["", "", fixed, 0];
-    // The fixed prompt has a breakpoint of its own.
-    if (time - (used.get("") ?? -Infinity) <= TTL_MS) hit = fixed;
-    for (const part of request.parts.filter((part) => !isFixed(part) && !isHostBlock(part))) {
-      key = hash("sha1", `${key}\n${part.role}\n${part.text}`);
-      length += size(part);
-      if (time - (used.get(key) ?? -Infinity) <= TTL_MS) [hit, hitKey] = [length, key];
-    }
-    for (const warm of ["", hitKey, key]) used.set(warm, time);
-    cost += hit * READ + (length - hit) * WRITE;
+  for (const timed of log) {
+    cache.now = timed.time;
+    const usage = cache.use("anthropic", timed.request.parts);
+    if (counts(timed)) cost += bill(usage, prices);
   }
   return Math.round(cost);
 }
 
-function isFixed({ role }: Part): boolean {
-  return role === "tools" || role === "system";
-}
-
-function fixedTokens({ parts }: Request): number {
-  return countTokens(parts.filter(isFixed));
-}
-
-function yardstick(file: string): { legacy: number; compressor: number } {
-  const dir = mkdtempSync(join(tmpdir(), "gateway-bill-"));
-  copyFileSync(file, join(dir, basename(file)));
-  const run = resolve(process.env.SHARED ?? "../shared", "yardstick/run");
-  const engines = ["--engine", "summarise", "--engine", join(import.meta.dirname, "engine.mjs")];
-  const rows = JSON.parse(execFileSync(run, ["agent", dir, ...engines, "--json"], { encoding: "utf8" }));
-  rmSync(dir, { recursive: true });
-  const [legacy = 0, compressor = 0] = Object.values<{ billed: number }>(rows).map(({ billed }) => billed);
-  return { legacy, compressor };
-}
-
-const file = process.argv[2] ?? assert.fail("usage: node bench/gateway.ts FILE.session.jsonl");
-const { turns, results } = script(
-  readFileSync(file, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line)),
-);
-
-/** Replays the session on a Gateway of its own, as the replay moves its clock. */
-async function arm(contextEngine: string, mode: string): Promise<{ log: Timed[]; fixed: number }> {
-  const gateway = await Gateway.create("anthropic", 200_000);
+/** Replays a session at some prices, on a Gateway of its own, as the replay moves its clock. */
+async function run(file: string, withPlugin: boolean, all: readonly Prices[]): Promise<Timed[][]> {
+  const lines = readFileSync(file, "utf8").trim().split("\n");
+  const { turns, results } = script(lines.map((line) => JSON.parse(line)));
+  const gateway = await Gateway.create("anthropic", WINDOW);
   try {
     const resultsFile = join(gateway.dir, "results.json");
+    const allow = ["skill_workshop", "tool_call", ...(withPlugin ? ["recall"] : [])];
     writeFileSync(resultsFile, JSON.stringify(results));
     gateway.configure({
-      agents: { defaults: { thinkingDefault: "low", contextPruning: { mode } } },
+      ...modelSettings(),
+      skills: { workshop: { autonomous: { mode: "propose" } } },
+      tools: { toolSearch: false, codeMode: false, allow },
       plugins: {
         load: { paths: [join(import.meta.dirname, "recorded"), join(import.meta.dirname, "../e2e/rig/probe")] },
         entries: { probe: { enabled: true }, recorded: { enabled: true, config: { file: resultsFile } } },
       },
     });
-    if (contextEngine !== "legacy") await gateway.install();
+    if (withPlugin) await gateway.install();
     await gateway.start();
-    // The fixed prompt is that of an agent with the usual tools.
-    const fixed = fixedTokens(lastRequest(await gateway.turn("agent:main:fixed", "Hello.")));
 
-    const allow = contextEngine === "legacy" ? ["tool_call"] : ["tool_call", "recall"];
-    await gateway.reconfigure({ tools: { toolSearch: false, allow } });
     const { parts } = lastRequest(await gateway.turn("agent:main:check", "Hello."));
-    const tools = parts.filter(({ role }) => role === "tools").map(({ text }) => JSON.parse(text).name);
-    assert.deepEqual(tools.sort(), allow.sort(), "the agent has tools that run something");
-    assert.ok(
-      parts.some(({ text }) => text.includes("Gives a recorded result.")),
-      "tool_call is the host's own",
-    );
-    return { log: await replay(gateway, `agent:main:${contextEngine}-${mode}`, turns), fixed };
+    const tools = parts.filter(({ role }) => role === "tools").map(({ text }) => JSON.parse(text));
+    assert.deepEqual(tools.map(({ name }) => name).sort(), allow.sort(), "the agent has tools that run something");
+    const isOurs = tools.some(({ description }) => description === "Gives a recorded result.");
+    assert.ok(isOurs, "tool_call is the host's own");
+
+    const logs: Timed[][] = [];
+    for (const prices of all) {
+      const log = await replay(gateway, turns, prices);
+      console.error(basename(file), withPlugin ? "compressor" : "built-in", prices.name, price(log, prices));
+      logs.push(log);
+    }
+    return logs;
   } finally {
     await gateway.close();
   }
 }
 
-const arms = {
-  compressor: await arm("compressor", "off"),
-  legacy: await arm("legacy", "off"),
-  "legacy with cache-ttl": await arm("legacy", "cache-ttl"),
-};
-const hosts = arms.legacy.fixed;
-const billsLess = (less: number): Record<string, number> =>
-  Object.fromEntries(Object.entries(arms).map(([name, { log, fixed }]) => [name, price(log, fixed - less)]));
-const bills: Record<string, Record<string, number>> = {
-  yardstick: yardstick(file),
-  "history alone": billsLess(hosts),
-  [`with a fixed prompt of ${hosts}`]: billsLess(0),
-};
-for (const bill of Object.values(bills)) {
-  const { compressor = 0, ...others } = bill;
-  for (const [name, cost] of Object.entries(others)) bill[`÷ ${name}`] = Number((compressor / cost).toFixed(3));
+function modelSettings(): object {
+  const models = PRICES.map(({ model: id, read: cacheRead, write: cacheWrite }) => {
+    const cost = { input: 1, output: 5, cacheRead, cacheWrite };
+    return { id, name: id, input: ["text"], contextWindow: WINDOW, maxTokens: 8192, reasoning: true, cost };
+  });
+  const retentions = PRICES.map((prices) => [
+    `anthropic/${prices.model}`,
+    { params: { cacheRetention: "long" in prices ? "long" : "short" } },
+  ]);
+  const defaults = { thinkingDefault: "low", contextPruning: { mode: "off" }, models: Object.fromEntries(retentions) };
+  return { models: { providers: { anthropic: { models } } }, agents: { defaults } };
 }
-console.table(bills);
+
+const files = process.argv.slice(2);
+assert.ok(files.length > 0, "usage: node bench/gateway.ts FILE.session.jsonl...");
+const rows = [];
+for (const file of files) {
+  // The built-in engine sends the same requests at any price.
+  const [theirs = []] = await run(file, false, PRICES.slice(0, 1));
+  const logs = await run(file, true, PRICES);
+  for (const [i, prices] of PRICES.entries()) {
+    const ours = logs[i] ?? [];
+    const [compressor, builtIn] = [price(ours, prices), price(theirs, prices)];
+    rows.push({
+      session: basename(file, ".session.jsonl"),
+      prices: prices.name,
+      compressor,
+      "built-in": builtIn,
+      ratio: Number((compressor / builtIn).toFixed(2)),
+      "of which internal": [ours, theirs].map((log) => price(log, prices, ({ internal }) => internal)).join(" / "),
+    });
+  }
+}
+console.table(rows);
+process.exitCode = rows.some((row) => row.compressor > row["built-in"]) ? 1 : 0;

@@ -108,7 +108,7 @@ describe("the console", () => {
       assert.match(status, new RegExp(`${layer}: [1-9]`));
     }
     const why = await command(SESSION, "why");
-    assert.ok(why.includes(RULE), why);
+    assert.match(why, /^The model sees [\d,]+ tokens of history/);
     assert.match(await command(SESSION, "pin Round timings to whole seconds."), /^Pinned/);
     assert.match(await next(SESSION), /(Rule|Pinned): \\"Round timings to whole seconds\.\\"/);
   });

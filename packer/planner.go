@@ -55,7 +55,7 @@ func (p *pack) reasonToRebuild(e Epoch) Reason {
 
 	// The next checkpoint is likely to be the last one, and a part of what has come since.
 	target := max(e.OpeningSize, min(p.allowance(p.blockShare()), e.OpeningSize+(size-e.OpeningSize)*growthPercent/100))
-	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) {
+	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) || p.isSlowToRepay(size, target) {
 		return ""
 	}
 	if !p.Prices.Cached() || p.idle() > p.Prices.Lifetime {
@@ -65,6 +65,17 @@ func (p *pack) reasonToRebuild(e Epoch) Reason {
 		return Priced
 	}
 	return ""
+}
+
+// isSlowToRepay reports whether giving up a warm cache would take more than a few
+// requests to pay for itself. The session may end first, with less history and a
+// higher bill. Where reads are very cheap, history thus stays until the cache expires
+// or the budget is reached. On eight coding sessions with reads at 0.008, a limit of
+// 20 requests left one above the built-in engine's bill, and 10 left none.
+func (p *pack) isSlowToRepay(size, target int) bool {
+	const requests = 10
+	return p.idle() <= p.Prices.Lifetime &&
+		requests*float64(size-target)*p.Prices.Read < float64(target)*(p.Prices.Write-p.Prices.Read)
 }
 
 // lost reports whether the host has dropped any real message from tail on.

@@ -18,6 +18,7 @@ func TestWhyItRebuilds(t *testing.T) {
 		{"a little excess is carried", 12, nil, ""},
 		{"much excess is not", 45, nil, Priced},
 		{"cheap reads put it off", 30, func(_ *script, r *Request) { r.Prices.Read = 0.025 }, ""},
+		{"very cheap reads keep it all", 150, func(_ *script, r *Request) { r.Prices.Read = 0.008 }, ""},
 		{"an expired cache makes it free", 20, func(_ *script, r *Request) { r.Now = r.Now.Add(time.Hour) }, Expired},
 		{"so does having no cache", 20, func(_ *script, r *Request) { r.Prices = ledger.Prices{Read: 1, Write: 1} }, Expired},
 		{"a pause alone does not", 1, func(_ *script, r *Request) { r.Now = r.Now.Add(time.Hour) }, ""},

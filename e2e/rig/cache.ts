@@ -1,4 +1,4 @@
-// Prompt caching as the two APIs document it, to the grain of a part. Nothing expires.
+// Prompt caching as the two APIs document it, to the grain of a part.
 import { hash } from "node:crypto";
 import { type Api, countTokens, type Part } from "./request.ts";
 
@@ -15,7 +15,15 @@ export interface Usage {
 }
 
 export class PromptCache {
-  readonly #prefixes = new Set<string>();
+  /** The cache's clock, in ms. Nothing expires unless the caller moves it. */
+  now = 0;
+  readonly #lifetimeMs: number;
+  /** When each prefix was last used. */
+  readonly #used = new Map<string, number>();
+
+  constructor(lifetimeMs = 5 * 60_000) {
+    this.#lifetimeMs = lifetimeMs;
+  }
 
   /** Bills a request and remembers its prefixes: all on OpenAI, and those that end at a breakpoint on Anthropic. */
   use(api: Api, parts: Part[]): Usage {
@@ -28,8 +36,9 @@ export class PromptCache {
       tokens += countTokens([part]);
       if (tokens < MIN_TOKENS) continue;
       const sought = api === "openai" || parts.slice(i, i + LOOKBACK).some(({ breakpoint }) => breakpoint);
-      if (sought && this.#prefixes.has(key)) read = tokens;
-      if (api === "openai" || part.breakpoint) this.#prefixes.add(key);
+      const hit = sought && this.now - (this.#used.get(key) ?? -Infinity) <= this.#lifetimeMs;
+      if (hit) read = tokens;
+      if (hit || api === "openai" || part.breakpoint) this.#used.set(key, this.now);
       if (part.breakpoint) stored = tokens;
     }
     const written = Math.max(stored - read, 0);
@@ -37,7 +46,7 @@ export class PromptCache {
   }
 }
 
-/** The cost in uncached tokens: a read is billed at a tenth, and a write at a quarter more. */
-export function bill({ read, written, uncached }: Usage): number {
-  return read * 0.1 + written * 1.25 + uncached;
+/** The cost in uncached tokens. Unless told otherwise, a read is billed at a tenth, and a write at a quarter more. */
+export function bill({ read, written, uncached }: Usage, prices = { read: 0.1, write: 1.25 }): number {
+  return read * prices.read + written * prices.write + uncached;
 }

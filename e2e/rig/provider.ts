@@ -52,8 +52,8 @@ export class Provider {
   intercept: (request: Request) => Reply | Promise<Reply> | undefined = () => undefined;
   /** Tokens to add to the input that answers report, by which a runtime is made to find its thread full. */
   padding = 0;
+  cache = new PromptCache();
   readonly #window: number;
-  readonly #cache = new PromptCache();
   readonly #server = createServer((req, res) => {
     this.#answer(req, res).catch((error: unknown) => refuse(res, String(error)));
   });
@@ -104,7 +104,7 @@ export class Provider {
         `prompt is too long: ${Math.max(request.tokens, this.#window + 1)} tokens > ${this.#window} maximum`,
       );
     }
-    request.usage = this.#cache.use(api, parts);
+    request.usage = this.cache.use(api, parts);
     const output = countTokens([{ text: JSON.stringify(reply) }]);
     res.writeHead(200, { "content-type": "text/event-stream" });
     res.end(

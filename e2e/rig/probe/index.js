@@ -1,5 +1,21 @@
 // A plugin that does, on request, what no client of the Gateway can.
+import { AsyncResource } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
+
+/** The host reviews a long turn for skills after 30 quiet seconds. This collects its timers for that. */
+function reviewTimers() {
+  const shared = Symbol.for("probe.reviewTimers");
+  if (globalThis[shared]) return globalThis[shared];
+  globalThis[shared] = [];
+  globalThis.setTimeout = new Proxy(setTimeout, {
+    apply(target, self, args) {
+      const [callback, ms] = args;
+      if (ms === 30_000 && callback.name === "timerCallback") globalThis[shared].push(AsyncResource.bind(callback));
+      return Reflect.apply(target, self, args);
+    },
+  });
+  return globalThis[shared];
+}
 
 export default function register(api) {
   const method = (name, run) =>
@@ -29,6 +45,14 @@ export default function register(api) {
   method("wait", ({ ms }) => {
     const { now } = Date;
     Date.now = () => now() + ms;
+  });
+
+  // Starts the skill review that is waiting, if one is. The host ignores a timer that has fired or been replaced.
+  const timers = reviewTimers();
+  method("review", () => {
+    const due = timers.splice(0);
+    for (const fire of due) fire();
+    return { started: due.length > 0 };
   });
 
   // Hands over a message as a chat channel does.
