@@ -36,7 +36,13 @@ linters:
     depguard:
       rules:
         basics:
-          files: ["**/internal/{text,chat,secret,worth,shrink,parallel}/**", "**/internal/store/sqlite/**", "**/gist/encoder/**", "!$test"]
+          files:
+            [
+              "**/internal/{text,chat,secret,worth,shrink,parallel}/**",
+              "**/internal/store/sqlite/**",
+              "**/gist/encoder/**",
+              "!$test",
+            ]
           list-mode: lax
           allow:
             - compressor/gist/encoder/internal

@@ -95,10 +95,10 @@ export default async function open({ stateDir }) {
     warn,
   };
   const settings = JSON.stringify({ ...JSON.parse(process.env.COMPRESSOR_BENCH_SETTINGS ?? "{}"), stateDir });
-  const env = { COMPRESSOR_SETTINGS: settings, OPENCLAW_STATE_DIR: stateDir };
+  const env = { COMPRESSOR_SETTINGS: settings, OPENCLAW_STATE_DIR: stateDir, COMPRESSOR_PLUGIN_DIR: stateDir };
   const sidecar = new Sidecar(join(root, "bin", "compressor"), env, warn);
-  const reporter = new Reporter({ stateDir, hostDir: stateDir }, () => ({}), warn);
-  const engine = new Engine({ host, sidecar, reporter, stateDir });
+  const reporter = new Reporter(stateDir, () => ({}), warn);
+  const engine = new Engine({ host, sidecar, reporter, pluginDir: stateDir });
   const availableTools = new Set(["recall"]);
 
   return {

@@ -49,10 +49,14 @@ const host: Host = {
   timeZone: () => "UTC",
   warn: () => {},
 };
-const env = { COMPRESSOR_SETTINGS: JSON.stringify({ stateDir }), OPENCLAW_STATE_DIR: stateDir };
+const env = {
+  COMPRESSOR_SETTINGS: JSON.stringify({ stateDir }),
+  OPENCLAW_STATE_DIR: stateDir,
+  COMPRESSOR_PLUGIN_DIR: stateDir,
+};
 const sidecar = new Sidecar(BINARY, env, () => {});
 const reporter = { turnBegan() {}, assembled() {}, fellBack: () => void count.fallbacks++, flush: async () => {} };
-const engine = new Engine({ host, sidecar, reporter, stateDir });
+const engine = new Engine({ host, sidecar, reporter, pluginDir: stateDir });
 
 function prose(words: number): string {
   return Array.from({ length: words }, () => WORDS[Math.floor(Math.random() * WORDS.length)]).join(" ");

@@ -8,6 +8,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -46,10 +47,12 @@ func Run(ctx context.Context, binary string) Result {
 	cfg, err := settings.Load()
 	findings = append(findings, checkSettings(cfg, err), checkSidecar(ctx, binary))
 	if err == nil { // Without settings, the state folder is unknown.
-		folder := checkFolder(cfg.StateDir)
-		findings = append(findings, folder, checkModel(cfg.Model))
+		findings = append(findings, checkFolder(cfg.StateDir), checkModel(cfg.Model))
 		findings = append(findings, checkStores(inspect(ctx, cfg))...)
-		findings = append(findings, checkGateway(ctx, config, cfg.StateDir, folder.Status == OK, time.Now())...)
+		if hostDir, err := settings.HostDir(); err == nil { // the slot's finding has the error
+			findings = append(findings, checkBackup(hostDir, cfg.StateDir)...)
+			findings = append(findings, checkGateway(ctx, config, filepath.Join(hostDir, "compressor"), cfg.StateDir, time.Now())...)
+		}
 	}
 	faulty := slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Fault })
 	return Result{OK: !faulty, Findings: findings}

@@ -68,19 +68,39 @@ func TestRuntimes(t *testing.T) {
 }
 
 func TestALostStateFolder(t *testing.T) {
-	hostDir := t.TempDir()
-	stateDir := filepath.Join(hostDir, "state")
-	t.Setenv("OPENCLAW_STATE_DIR", hostDir)
-	check := func() []Finding { return checkGateway(t.Context(), settings.Host{}, stateDir, true, time.Now()) }
-	expect(t, check(), Warning, "last turn", "no turn")
-	if err := os.WriteFile(filepath.Join(hostDir, "compressor-state-dir"), []byte(stateDir), 0o600); err != nil {
+	pluginDir, stateDir, now := t.TempDir(), filepath.Join(t.TempDir(), "state"), time.Now()
+	check := func(later time.Duration) []Finding {
+		return checkGateway(t.Context(), settings.Host{}, pluginDir, stateDir, now.Add(later))
+	}
+	start := func() {
+		t.Helper()
+		if err := MarkInUse(pluginDir, stateDir, now); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect(t, check(0), Warning, "last turn", "no turn")
+	start()
+	start()
+	expect(t, check(0), Warning, "last turn", "no turn")
+	if err := os.RemoveAll(stateDir); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, check(), Fault, "state", "gone or empty")
+	expect(t, check(0), Fault, "state", "now gone or empty")
+	start()
+	start()
+	expect(t, check(0), Fault, "state", "found gone or empty")
+	expect(t, check(7*recent), Warning, "state", "found gone or empty")
+	if got := (Result{Findings: check(lossRemembered + recent)}).String(); strings.Contains(got, "gone") {
+		t.Errorf("a month later, got:\n%s", got)
+	}
 }
 
-func TestFallbacksAreUnknownWhileNothingCanBeWritten(t *testing.T) {
-	expect(t, checkGateway(t.Context(), settings.Host{}, t.TempDir(), false, time.Now()), Fault, "fallbacks", "unknown")
+func TestBackup(t *testing.T) {
+	host := t.TempDir()
+	if got := checkBackup(host, filepath.Join(host, "context-graphs")); got != nil {
+		t.Errorf("with the default folder, got %v", got)
+	}
+	expect(t, checkBackup(host, filepath.Join(host, "mine")), Warning, "backup", "no consistent copy")
 }
 
 func TestSettings(t *testing.T) {
@@ -107,8 +127,6 @@ func TestGateway(t *testing.T) {
 		"past us":            {`{"lastTurn": 7, "lastAssemble": 6}`, "", Fault, "last turn", "did not go through"},
 		"on Codex":           {`{"lastTurn": 5, "lastAssemble": 6, "lastRuntime": "codex"}`, "", OK, "last turn", "ran on codex"},
 		"in the user's zone": {`{"lastTurn": 7, "lastAssemble": 8}`, `{"timeZone": "Asia/Tokyo"}`, Warning, "last turn", "09:00:00 JST"},
-		"lost today":         {fmt.Sprintf(`{"stateLost": %d}`, now.UnixMilli()), "", Fault, "state", "found gone"},
-		"lost last week":     {fmt.Sprintf(`{"stateLost": %d}`, now.Add(-7*recent).UnixMilli()), "", Warning, "state", "found gone"},
 		"function changed":   {`{"hostVersion": "9", "changed": ["feed"]}`, `{"hostVersion": "9"}`, Fault, "host", "has changed feed"},
 		"torn report":        {`{"lastT`, "", Fault, "last turn", "gateway.json"},
 		"new fallback":       {fallback(time.Hour), "", Warning, "fallbacks", "deadline"},
@@ -124,7 +142,7 @@ func TestGateway(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			expect(t, checkGateway(t.Context(), settings.Host{}, dir, true, now), test.status, test.check, test.detail)
+			expect(t, checkGateway(t.Context(), settings.Host{}, dir, t.TempDir(), now), test.status, test.check, test.detail)
 		})
 	}
 }

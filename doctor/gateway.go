@@ -28,8 +28,6 @@ const (
 	testedHost = "2026.9.6"
 	// recent is how long a fallback stays worth a warning.
 	recent = 24 * time.Hour
-	// lossRemembered is how long the loss of the state folder does.
-	lossRemembered = 30 * recent
 )
 
 // A gateway is what the plugin has reported.
@@ -37,16 +35,16 @@ type gateway struct {
 	seen *compressorv1.Report // from the Gateway; empty if there is no report
 	host *compressorv1.Report // the host as it is now, or failing that as it was seen
 
-	found bool // there is a report
-	now   time.Time
+	pluginDir string // where the plugin keeps its own files
+	now       time.Time
 }
 
-// readGateway reads the plugin's report in the state folder. If it cannot, it returns the finding that says why.
-func readGateway(stateDir string, now time.Time) (gateway, *Finding) {
-	g := gateway{seen: &compressorv1.Report{}, now: now}
-	path := filepath.Join(stateDir, "gateway.json")
+// readGateway reads the plugin's report in its folder. If it cannot, it returns the finding that says why.
+func readGateway(pluginDir string, now time.Time) (gateway, *Finding) {
+	g := gateway{seen: &compressorv1.Report{}, pluginDir: pluginDir, now: now}
+	path := filepath.Join(pluginDir, "gateway.json")
 	data, err := os.ReadFile(path)
-	if g.found = err == nil; g.found {
+	if err == nil {
 		g.seen, err = parseReport(data)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -66,44 +64,21 @@ func parseReport(data []byte) (*compressorv1.Report, error) {
 	return &report, protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, &report)
 }
 
-// checkGateway checks what the plugin saw in the Gateway. Unless the state folder is writable, that may be out of date.
-func checkGateway(ctx context.Context, config settings.Host, stateDir string, writable bool, now time.Time) []Finding {
-	g, fault := readGateway(stateDir, now)
+// checkGateway checks what the plugin saw in the Gateway.
+func checkGateway(ctx context.Context, config settings.Host, pluginDir, stateDir string, now time.Time) []Finding {
+	g, fault := readGateway(pluginDir, now)
 	if fault != nil {
 		return []Finding{*fault}
 	}
 	findings := slices.Concat(checkRunningSidecar(ctx, g.seen.GetSidecarAddress()), g.checkLoss(stateDir),
 		[]Finding{g.checkHost()}, g.checkRuntimes(config))
-	if !writable {
+	if err := writable(pluginDir); err != nil {
 		return append(findings, Finding{
-			"fallbacks", Fault, "unknown: turns may be falling back, and the plugin cannot record that in the state folder",
-			"Mend the state folder. A running Gateway then records what it has held back.",
+			"fallbacks", Fault, "unknown: turns may be falling back, and the plugin cannot record that: " + err.Error(),
+			"Make " + pluginDir + " writable and make room on its disk. A running Gateway then records what it has held back.",
 		})
 	}
 	return append(findings, g.checkFallbacks(), g.checkLastTurn())
-}
-
-// checkLoss notices a state folder that was in use and has been removed or emptied.
-func (g gateway) checkLoss(stateDir string) []Finding {
-	const remedy = "Pins, imported sessions, stored originals and the record of what was forgotten went with it, so forgotten text can come back.\n" +
-		"Restore the folder from a backup, or pin and forget again. History itself is read anew from OpenClaw."
-	lost := g.seen.GetStateLost()
-	age := g.now.Sub(time.UnixMilli(int64(lost)))
-	switch {
-	case !g.found && wasInUse(stateDir):
-		return []Finding{{"state", Fault, stateDir + " was in use, and is now gone or empty", remedy}}
-	case age < recent:
-		return []Finding{{"state", Fault, stateDir + " was found gone or empty at " + g.clock(lost), remedy}}
-	case age < lossRemembered:
-		return []Finding{{"state", Warning, stateDir + " was found gone or empty at " + g.clock(lost), remedy}}
-	}
-	return nil
-}
-
-// wasInUse reads the file that the plugin keeps outside the state folder, and that names that folder.
-func wasInUse(stateDir string) bool {
-	named, err := fs.ReadFile(os.DirFS(os.Getenv("OPENCLAW_STATE_DIR")), "compressor-state-dir")
-	return err == nil && string(named) == stateDir
 }
 
 func (g gateway) checkHost() Finding {

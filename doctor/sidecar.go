@@ -78,7 +78,8 @@ func trySidecar(ctx context.Context, binary string) error {
 	cmd := exec.CommandContext(ctx, binary, "serve")
 	cmd.Stderr = &stderr
 	cmd.Env = append(os.Environ(),
-		cookie.MagicCookieKey+"="+cookie.MagicCookieValue, sidecar.TokenEnv+"="+token, settings.Env+"="+string(config))
+		cookie.MagicCookieKey+"="+cookie.MagicCookieValue, sidecar.TokenEnv+"="+token, settings.Env+"="+string(config),
+		PluginDirEnv+"=")
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return err

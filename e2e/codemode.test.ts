@@ -72,6 +72,36 @@ describe("a long session under Code Mode", () => {
     });
   });
 
+  test("a test log that a script returns loses its passing tests, and keeps its failure", async () => {
+    const passes = Array.from({ length: 400 }, (_, i) => `--- PASS: TestCrate${i} (0.00s)`);
+    const log = [...passes, "--- FAIL: TestLid (0.01s)", "    lid_test.go:9: the lid is loose", "FAIL"];
+    writeFileSync(join(gateway.workspace, "test.sh"), `cat <<'LOG'\n${log.join("\n")}\nLOG\n`);
+    const code = 'return await exec({ command: "sh test.sh" });';
+    const request = lastRequest(await gateway.turn(SESSION, "Run the tests.", { tool: "exec", args: { code } }));
+    assertShows(request, "the lid is loose");
+    assertHides(request, "TestCrate200");
+  });
+
+  test("large results of scripts leave each request within the window, with the rule", async () => {
+    const line = (i: number): string => `crate ${i} weighs ${(i * 7919) % 9973} kilos at dock ${(i * 31).toString(36)}`;
+    writeFileSync(join(gateway.workspace, "dump"), Array.from({ length: 1000 }, (_, i) => line(i)).join("\n"));
+    const dump = { tool: "exec", args: { code: 'return (await read({ path: "dump" })).content;' } };
+    const turn = await gateway.turn(
+      SESSION,
+      "Print the dump.",
+      ...Array.from({ length: 8 }, () => [dump, dump]),
+      "Printed.",
+    );
+    assert.equal(turn.answer, "Printed.");
+    assert.equal(turn.requests.length, 9, "a request was refused");
+    for (const request of turn.requests) assertShows(request, RULE);
+  });
+
+  test("replay lists those files too", async () => {
+    const { stdout, stderr } = await gateway.cli("compressor", "replay", SESSION);
+    for (const file of [READ, EDITED]) assert.match(stdout, new RegExp(`\\* Path: .*${file}`), stdout + stderr);
+  });
+
   test("the model can call recall, which finds the result of a nested call", async () => {
     assertHides(lastRequest(turns[1] ?? assert.fail("the script did not run")), UNSEEN);
     const turn = await gateway.turn(

@@ -11,6 +11,7 @@ import { FACT, play, RULE } from "./story.ts";
 const MAIN = "agent:main:main";
 const SMALL_WINDOW = 32_000;
 const IDLE_MINUTES = 60;
+const HOUR_MS = 3_600_000;
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 describe("the host's other ways into a session", () => {
@@ -191,6 +192,18 @@ describe("the host's other ways into a session", () => {
     assert.doesNotMatch(notes(), /invoices|cactus/);
   });
 
+  test("the skill review after a long turn reads that turn's cache, and is on the bill", async () => {
+    const read = { tool: "read", args: { path: "memo.txt" } };
+    const last = await say(MAIN, "Read the memo ten times.", ...Array.from({ length: 10 }, () => read), "Read it.");
+    const review = await requestWith("Read it.", () => call("probe.review", {}));
+    assert.ok(checkpointOf(review)?.includes(RULE));
+    assertExtends(review, last);
+    assert.ok(review.usage && review.usage.read > 0.95 * last.tokens, JSON.stringify([review.usage, last.tokens]));
+    await until("the review is billed", async () =>
+      (await gateway.binary("status", MAIN, "--json")).includes("skill review"),
+    );
+  });
+
   test("a retry in the middle of a turn keeps the turn and the rules", async () => {
     const read = { tool: "read", args: { path: "memo.txt" } };
     const turn = await gateway.turn(MAIN, "Read the memo out.", read, { overflow: true }, "Read.");
@@ -266,7 +279,20 @@ describe("the host's other ways into a session", () => {
     await until("the session is gone", () => !stored());
   });
 
+  test("a session that the host prunes without a word leaves the store too", async () => {
+    const key = "agent:main:hook:parcel";
+    await say(key, "A parcel came for the night porter.");
+    await until("the session is stored", () => holds(gateway.stateDir, key));
+    await gateway.reconfigure({ session: { maintenance: { mode: "enforce", pruneAfter: "1d" } } });
+    await call("probe.wait", { ms: 2 * 24 * HOUR_MS });
+    await say(MAIN, "I am still here.");
+    await call("sessions.cleanup", { agent: "main", enforce: true, activeKey: MAIN });
+    await call("probe.wait", { ms: HOUR_MS });
+    await until("the session is gone", () => !holds(gateway.stateDir, key));
+    assert.ok(holds(gateway.stateDir, MAIN));
+  });
+
   test("no turn had to do without the sidecar", () => {
-    assert.deepEqual(JSON.parse(readFileSync(join(gateway.stateDir, "gateway.json"), "utf8")).fallbacks ?? [], []);
+    assert.deepEqual(JSON.parse(readFileSync(gateway.reportFile, "utf8")).fallbacks ?? [], []);
   });
 });

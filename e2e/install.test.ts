@@ -1,7 +1,7 @@
 // From an install into a Gateway that is already in use, to the uninstall. Each test goes on from the one before.
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { assertHides, assertShows, checkpointOf } from "./expect.ts";
 import { Gateway, lastRequest } from "./rig/gateway.ts";
@@ -52,10 +52,9 @@ describe("an install into a Gateway in use", () => {
     await gateway.turn(key, "/compact");
     const request = lastRequest(await gateway.turn(key, QUESTION));
     assert.ok(checkpointOf(request)?.includes(RULE), "the engine did not run");
-    for (const file of stateFiles()) {
-      assert.equal(file, "gateway.json");
-      assert.doesNotMatch(readFileSync(join(gateway.stateDir, file), "utf8"), /incognito/);
-    }
+    assert.deepEqual(stateFiles(), ["in-use"]);
+    assert.deepEqual(readdirSync(dirname(gateway.reportFile)).sort(), ["gateway.json", "state-dir"]);
+    assert.doesNotMatch(readFileSync(gateway.reportFile, "utf8"), /incognito/);
   });
 
   test("a session that is already long is taken in", async () => {

@@ -41,8 +41,8 @@ export function nameOn(platform: string): string {
   return platform.startsWith("win32") ? "compressor.exe" : "compressor";
 }
 
-/** Gives the path of a binary that runs here, or says why there is none. It writes only within `stateDir`/bin. */
-export async function findBinary(rootDir: string, stateDir: string): Promise<string> {
+/** Gives the path of a binary that runs here, or says why there is none. It writes only within `pluginDir`/bin. */
+export async function findBinary(rootDir: string, pluginDir: string): Promise<string> {
   const { os, cpu, binaries }: Contents = JSON.parse(await readFile(join(rootDir, "package.json"), "utf8"));
   const platforms = binaries ? Object.keys(binaries) : [os ? `${os}-${cpu}` : PLATFORM];
   if (!platforms.includes(PLATFORM)) {
@@ -50,7 +50,7 @@ export async function findBinary(rootDir: string, stateDir: string): Promise<str
   }
   const slice = binaries?.[PLATFORM];
   const binary = join(
-    slice ? join(stateDir, "bin", slice.sha256.slice(0, 16)) : join(rootDir, "bin"),
+    slice ? join(pluginDir, "bin", slice.sha256.slice(0, 16)) : join(rootDir, "bin"),
     nameOn(PLATFORM),
   );
   if (existsSync(binary)) return binary;
@@ -67,7 +67,9 @@ export async function findBinary(rootDir: string, stateDir: string): Promise<str
 
 /** Answers a command line for which there is no binary: `doctor` with a finding in its own format, others on stderr. */
 export function explainMissing({ message, cause }: Error, args: string[]): undefined {
-  const remedy = cause ? "Make room in a writable stateDir, or install this platform's own package." : REMEDY;
+  const remedy = cause
+    ? "Make that folder writable and make room on its disk, or install this platform's own package."
+    : REMEDY;
   const findings = [{ check: "package", status: "fault", detail: message, remedy }];
   if (args.find((arg) => !arg.startsWith("-")) !== "doctor")
     process.stderr.write(`compressor: ${message}\n${remedy}\n`);

@@ -20,7 +20,8 @@ export interface Services {
   host: Host;
   sidecar: Caller;
   reporter: Pick<Reporter, "turnBegan" | "assembled" | "fellBack" | "flush">;
-  stateDir: string;
+  /** The folder of the plugin's own files. */
+  pluginDir: string;
   /** Absent unless model-written notes are on. */
   scribe?: Scribe;
 }

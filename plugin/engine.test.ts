@@ -31,7 +31,7 @@ class Stage {
   /** Run before each read of the transcript, and each call on a session that is not a scratch. */
   onRead = async (): Promise<void> => {};
   onCall = async (): Promise<void> => {};
-  readonly stateDir = mkdtempSync(join(root, "state-"));
+  readonly pluginDir = mkdtempSync(join(root, "plugin-"));
   readonly engine: Engine;
 
   constructor(messages: number) {
@@ -60,7 +60,7 @@ class Stage {
     };
     this.engine = new Engine({
       host,
-      stateDir: this.stateDir,
+      pluginDir: this.pluginDir,
       sidecar: { call, close: async () => {} } as Caller,
       reporter: {
         turnBegan: (_, runtime) => void this.reports.push(runtime),
@@ -84,7 +84,9 @@ class Stage {
 
   /** Leaves the file of `forget`, as if written some time ago. */
   forget(until: number | string, secondsAgo = 0): void {
-    const path = join(this.stateDir, "forgotten");
+    const stateDir = mkdtempSync(join(root, "state-"));
+    const path = join(stateDir, "forgotten");
+    writeFileSync(join(this.pluginDir, "state-dir"), stateDir);
     writeFileSync(path, `${until}\n`);
     utimesSync(path, new Date(), Date.now() / 1000 - secondsAgo);
   }

@@ -53,7 +53,7 @@ export class Engine {
 
   constructor(services: Services) {
     this.#services = services;
-    this.#threads = new Threads(services.stateDir, services.host);
+    this.#threads = new Threads(services.pluginDir, services.host);
     this.pruner = new Pruner(services.host, services.sidecar, ({ id: sessionId, key: sessionKey, agentId }) =>
       this.#erase({ sessionId, sessionKey, agentId }),
     );

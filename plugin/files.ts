@@ -1,4 +1,4 @@
-/** The plugin's own small files in the state folder. */
+/** The plugin's own small files. */
 
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";

@@ -19,9 +19,10 @@ export interface Forgotten {
 }
 
 /** Gives undefined if nothing was ever forgotten. A file that cannot be read puts everything in doubt. */
-export async function readForgotten(stateDir: string): Promise<Forgotten | undefined> {
-  const path = join(stateDir, "forgotten");
+export async function readForgotten(pluginDir: string): Promise<Forgotten | undefined> {
   try {
+    // The sidecar names its state folder here when it starts.
+    const path = join(await readFile(join(pluginDir, "state-dir"), "utf8"), "forgotten");
     const text = (await readFile(path, "utf8")).trim();
     const writtenAt = (await stat(path)).mtimeMs + FILE_CLOCK_MS;
     return { until: /^\d+$/.test(text) ? Number(text) : writtenAt, writtenAt };

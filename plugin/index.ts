@@ -98,12 +98,12 @@ function share(api: Api): { parts(): Promise<Parts>; stop(): Promise<void> } {
 
 async function build(api: Api): Promise<Parts> {
   const host = await OpenClaw.load(api);
-  const { binary, stateDir, hostDir, env } = launchOf(api);
+  const { binary, pluginDir, env } = launchOf(api);
   binary().catch(() => {}); // Unpacks ahead of the first turn, which tries again and reports a failure.
-  const reporter = new Reporter({ stateDir, hostDir }, () => host.identity(), host.warn);
+  const reporter = new Reporter(pluginDir, () => host.identity(), host.warn);
   const sidecar = new Sidecar(binary, env, host.warn, (address) => reporter.sidecarAt(address));
   const scribe = api.pluginConfig?.notes ? new Scribe(host, sidecar, modelOf(host)) : undefined;
-  return { engine: new Engine({ host, reporter, sidecar, stateDir, scribe }), host, sidecar };
+  return { engine: new Engine({ host, reporter, sidecar, pluginDir, scribe }), host, sidecar };
 }
 
 function recallTool(parts: () => Promise<Parts>, { sessionId, sessionKey, agentId }: Partial<SessionRef>): Tool {

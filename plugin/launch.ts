@@ -1,26 +1,26 @@
 /** What the binary is told of its surroundings, as the sidecar and as a command. */
 
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { join } from "node:path";
 import { findBinary } from "./binary.ts";
+import { ID } from "./calls.ts";
 import type { Api } from "./openclaw/api.ts";
-import type { Folders } from "./report.ts";
 
-export interface Launch extends Folders {
+export interface Launch {
   binary(): Promise<string>;
+  /** The folder of the plugin's own files. The stores are elsewhere, in a folder that the binary finds. */
+  pluginDir: string;
   /** Holds none of the Gateway's secrets. */
   env: NodeJS.ProcessEnv;
 }
 
 export function launchOf(api: Api): Launch {
   const hostDir = api.runtime.state.resolveStateDir();
-  const setting = api.pluginConfig?.stateDir || "context-graphs";
-  const stateDir = resolve(hostDir, setting.replace(/^~(?=[/\\]|$)/, homedir));
+  const pluginDir = join(hostDir, ID);
   return {
     // The module itself runs from a temporary copy.
-    binary: () => findBinary(api.rootDir, stateDir),
-    stateDir,
-    hostDir,
+    binary: () => findBinary(api.rootDir, pluginDir),
+    pluginDir,
     env: {
       HOME: homedir(),
       TMPDIR: process.env.TMPDIR,
@@ -29,6 +29,7 @@ export function launchOf(api: Api): Launch {
       LOCALAPPDATA: process.env.LOCALAPPDATA,
       OPENCLAW_STATE_DIR: hostDir,
       OPENCLAW_CONFIG_PATH: process.env.OPENCLAW_CONFIG_PATH,
+      COMPRESSOR_PLUGIN_DIR: pluginDir,
       COMPRESSOR_SETTINGS: JSON.stringify(api.pluginConfig ?? {}),
     },
   };

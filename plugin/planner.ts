@@ -114,7 +114,7 @@ async function ask(conversation: Conversation, turn: Turn, session: Session, fro
 
 /** Answers without the sidecar. Only a plan from after the last `forget` can say which old messages may be sent. */
 async function answerAlone(conversation: Conversation, turn: Turn, lastPlan?: LastPlan): Promise<Assembled> {
-  const forgotten = await readForgotten(conversation.services.stateDir);
+  const forgotten = await readForgotten(conversation.services.pluginDir);
   let last = lastPlan;
   let history = turn.history;
   if (forgotten && !(last && last.askedAt > forgotten.writtenAt && locate(last, history) >= 0)) {

@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
-import { isAbsent, replaceFile } from "./files.ts";
+import { replaceFile } from "./files.ts";
 import { FallbackSchema, type Report, ReportSchema } from "./gen/compressor/v1/report_pb.ts";
 import { Queue } from "./wait.ts";
 
@@ -18,16 +18,8 @@ export type Identity = Pick<
   "hostVersion" | "pluginVersion" | "missing" | "changed" | "timeZone" | "promptHook" | "recallHidden"
 >;
 
-export interface Folders {
-  stateDir: string;
-  /** OpenClaw's own state folder. A file there names the last stateDir that was used, so that its loss shows. */
-  hostDir: string;
-}
-
 export class Reporter {
-  readonly #stateDir: string;
   readonly #path: string;
-  readonly #witness: string;
   readonly #identity: () => Identity;
   readonly #warn: (message: string) => void;
   readonly #writes = new Queue();
@@ -36,10 +28,8 @@ export class Reporter {
   #timer?: NodeJS.Timeout;
   #failing = false;
 
-  constructor({ stateDir, hostDir }: Folders, identity: () => Identity, warn: (message: string) => void) {
-    this.#stateDir = stateDir;
-    this.#path = join(stateDir, "gateway.json");
-    this.#witness = join(hostDir, "compressor-state-dir");
+  constructor(pluginDir: string, identity: () => Identity, warn: (message: string) => void) {
+    this.#path = join(pluginDir, "gateway.json");
     this.#identity = identity;
     this.#warn = warn;
   }
@@ -88,14 +78,11 @@ export class Reporter {
   }
 
   async #write(news: Partial<Report>): Promise<void> {
-    const usedBefore = (await readFile(this.#witness, "utf8").catch(() => "")) === this.#stateDir;
     const old = await readFile(this.#path, "utf8")
       .then((json) => fromJsonString(ReportSchema, json, { ignoreUnknownFields: true }))
-      .catch((error) => ({ stateLost: usedBefore && isAbsent(error) ? Date.now() : 0 }));
+      .catch(() => ({}));
     const report = Object.assign(create(ReportSchema), merge(old, news), this.#identity());
     await replaceFile(this.#path, toJsonString(ReportSchema, report));
-    // Without the witness a loss goes unnoticed, which is no reason to write the report twice.
-    if (!usedBefore) await replaceFile(this.#witness, this.#stateDir).catch(() => {});
   }
 }
 

@@ -1,6 +1,6 @@
 /**
  * What we know of the threads that other runtimes keep, such as Codex and Claude Code. A thread outlasts the Gateway,
- * so each record is a file in the state folder. It holds none of the session's words.
+ * so each record is a file in the plugin's folder. It holds none of the session's words.
  */
 
 import { hash } from "node:crypto";
@@ -47,8 +47,8 @@ export class Threads {
   readonly #records = new Map<string, Thread>();
   readonly #writes = new Queue();
 
-  constructor(stateDir: string, host: Host) {
-    this.#folder = join(stateDir, "threads");
+  constructor(pluginDir: string, host: Host) {
+    this.#folder = join(pluginDir, "threads");
     this.#host = host;
   }
 

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,6 +33,11 @@ func newServe() *cobra.Command {
 			debug.SetGCPercent(30)
 			go text.LoadTokenizer()
 			logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			if dir := os.Getenv(doctor.PluginDirEnv); dir != "" {
+				if err := doctor.MarkInUse(dir, cfg.StateDir, time.Now()); err != nil {
+					logger.Warn("cannot mark the state folder as in use", "error", err)
+				}
+			}
 			eng := engine.New(cfg, logger)
 			service := sidecar.NewService(eng)
 			board := dashboard.Dashboard{Engine: eng, Doctor: func(ctx context.Context) doctor.Result { return doctor.Run(ctx, os.Args[0]) }}

@@ -16,6 +16,7 @@ import { Provider, type Reply, type Request } from "./provider.ts";
 import type { Api } from "./request.ts";
 
 const PACKAGE = resolve(import.meta.dirname, "../../build/compressor.tgz");
+const BINARY = resolve(import.meta.dirname, "../../bin/compressor");
 const TIMEOUT_MS = 600_000;
 /** How long a condition may take to come true in a running Gateway. */
 const PATIENCE_MS = 60_000;
@@ -45,6 +46,8 @@ export class Gateway {
   readonly configFile: string = join(this.dir, "state", "openclaw.json");
   /** The plugin's default stateDir. */
   readonly stateDir: string = join(this.dir, "state", "context-graphs");
+  /** Where the plugin keeps its report for doctor. */
+  readonly reportFile: string = join(this.dir, "state", "compressor", "gateway.json");
   readonly provider: Provider;
   /** The environment of the Gateway and of its commands. */
   readonly env: NodeJS.ProcessEnv = hostEnv(this.dir);
@@ -98,6 +101,13 @@ export class Gateway {
         done({ status: child.exitCode ?? -1, stdout, stderr }),
       );
     });
+  }
+
+  /** Runs our own command without the host's, which is slow to start, and gives its output whatever its status. */
+  binary(...args: string[]): Promise<string> {
+    return new Promise((done) =>
+      execFile(BINARY, args, { env: this.env }, (_, stdout, stderr) => done(stdout + stderr)),
+    );
   }
 
   /** Installs a plugin: by default the archive of `make package`, to which the host gives the slot. */

@@ -68,7 +68,7 @@ func Parse(config []byte) (Settings, error) {
 	return s, err
 }
 
-// stateDir resolves the setting of that name as the plugin does. It never depends
+// stateDir resolves the setting of that name. It never depends
 // on the working folder, which differs between the Gateway and a command.
 func stateDir(setting string) (string, error) {
 	dir, err := expandUser(setting)
@@ -76,13 +76,10 @@ func stateDir(setting string) (string, error) {
 		return filepath.Clean(dir), err
 	}
 	if dir == "" {
-		dir = "context-graphs"
+		dir = DefaultStateDir
 	}
-	dirs, err := hostDirs()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(filepath.Join(firstThatExists(dirs), dir))
+	hostDir, err := HostDir()
+	return filepath.Join(hostDir, dir), err
 }
 
 // check validates the keys one by one, so that each fault gets its own line.

@@ -8,6 +8,18 @@ import (
 	"strings"
 )
 
+// DefaultStateDir is the name of the state folder, within OpenClaw's.
+const DefaultStateDir = "context-graphs"
+
+// HostDir returns OpenClaw's state folder.
+func HostDir() (string, error) {
+	dirs, err := hostDirs()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(firstThatExists(dirs))
+}
+
 // hostDirs returns the folders that may hold OpenClaw's state, in the order in
 // which the host tries them.
 func hostDirs() ([]string, error) {

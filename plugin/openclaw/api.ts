@@ -67,7 +67,7 @@ export interface Llm {
 export interface Api {
   registrationMode: string;
   rootDir: string;
-  pluginConfig?: { stateDir?: string; promoteMemoryNotes?: boolean; notes?: boolean };
+  pluginConfig?: { promoteMemoryNotes?: boolean; notes?: boolean };
   config: Config;
   logger: { warn(message: string): void };
   runtime: {

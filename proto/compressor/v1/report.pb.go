@@ -22,7 +22,7 @@ const (
 )
 
 // Report is what the plugin saw in the Gateway. It must outlive a dead
-// sidecar, so the plugin keeps it as JSON in gateway.json in the state folder,
+// sidecar, so the plugin keeps it as JSON in gateway.json in its own folder,
 // where doctor reads it. It holds no session text and no incognito session.
 type Report struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -50,10 +50,8 @@ type Report struct {
 	RecallHidden bool `protobuf:"varint,12,opt,name=recall_hidden,json=recallHidden,proto3" json:"recall_hidden,omitempty"`
 	// Where the Gateway's own sidecar listens, as a gRPC target, while one runs.
 	SidecarAddress string `protobuf:"bytes,13,opt,name=sidecar_address,json=sidecarAddress,proto3" json:"sidecar_address,omitempty"`
-	// When the plugin found its state folder gone or emptied, in ms, or 0.
-	StateLost     float64 `protobuf:"fixed64,14,opt,name=state_lost,json=stateLost,proto3" json:"state_lost,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Report) Reset() {
@@ -177,13 +175,6 @@ func (x *Report) GetSidecarAddress() string {
 	return ""
 }
 
-func (x *Report) GetStateLost() float64 {
-	if x != nil {
-		return x.StateLost
-	}
-	return 0
-}
-
 type Fallback struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Time          float64                `protobuf:"fixed64,1,opt,name=time,proto3" json:"time,omitempty"`
@@ -240,7 +231,7 @@ var File_compressor_v1_report_proto protoreflect.FileDescriptor
 
 const file_compressor_v1_report_proto_rawDesc = "" +
 	"\n" +
-	"\x1acompressor/v1/report.proto\x12\rcompressor.v1\"\xf4\x03\n" +
+	"\x1acompressor/v1/report.proto\x12\rcompressor.v1\"\xd5\x03\n" +
 	"\x06Report\x12!\n" +
 	"\fhost_version\x18\x01 \x01(\tR\vhostVersion\x12%\n" +
 	"\x0eplugin_version\x18\x02 \x01(\tR\rpluginVersion\x12\x18\n" +
@@ -256,9 +247,7 @@ const file_compressor_v1_report_proto_rawDesc = "" +
 	"\vprompt_hook\x18\v \x01(\bR\n" +
 	"promptHook\x12#\n" +
 	"\rrecall_hidden\x18\f \x01(\bR\frecallHidden\x12'\n" +
-	"\x0fsidecar_address\x18\r \x01(\tR\x0esidecarAddress\x12\x1d\n" +
-	"\n" +
-	"state_lost\x18\x0e \x01(\x01R\tstateLost\"4\n" +
+	"\x0fsidecar_address\x18\r \x01(\tR\x0esidecarAddress\"4\n" +
 	"\bFallback\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05causeB-Z+compressor/proto/compressor/v1;compressorv1b\x06proto3"

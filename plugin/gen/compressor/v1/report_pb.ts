@@ -10,11 +10,11 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file compressor/v1/report.proto.
  */
 export const file_compressor_v1_report: GenFile = /*@__PURE__*/
-  fileDesc("Chpjb21wcmVzc29yL3YxL3JlcG9ydC5wcm90bxINY29tcHJlc3Nvci52MSLIAgoGUmVwb3J0EhQKDGhvc3RfdmVyc2lvbhgBIAEoCRIWCg5wbHVnaW5fdmVyc2lvbhgCIAEoCRIPCgdtaXNzaW5nGAMgAygJEhEKCWxhc3RfdHVybhgEIAEoARIUCgxsYXN0X3J1bnRpbWUYBSABKAkSFQoNbGFzdF9hc3NlbWJsZRgGIAEoARIWCg5mYWxsYmFja19jb3VudBgHIAEoDRIqCglmYWxsYmFja3MYCCADKAsyFy5jb21wcmVzc29yLnYxLkZhbGxiYWNrEg8KB2NoYW5nZWQYCSADKAkSEQoJdGltZV96b25lGAogASgJEhMKC3Byb21wdF9ob29rGAsgASgIEhUKDXJlY2FsbF9oaWRkZW4YDCABKAgSFwoPc2lkZWNhcl9hZGRyZXNzGA0gASgJEhIKCnN0YXRlX2xvc3QYDiABKAEiJwoIRmFsbGJhY2sSDAoEdGltZRgBIAEoARINCgVjYXVzZRgCIAEoCUItWitjb21wcmVzc29yL3Byb3RvL2NvbXByZXNzb3IvdjE7Y29tcHJlc3NvcnYxYgZwcm90bzM");
+  fileDesc("Chpjb21wcmVzc29yL3YxL3JlcG9ydC5wcm90bxINY29tcHJlc3Nvci52MSK0AgoGUmVwb3J0EhQKDGhvc3RfdmVyc2lvbhgBIAEoCRIWCg5wbHVnaW5fdmVyc2lvbhgCIAEoCRIPCgdtaXNzaW5nGAMgAygJEhEKCWxhc3RfdHVybhgEIAEoARIUCgxsYXN0X3J1bnRpbWUYBSABKAkSFQoNbGFzdF9hc3NlbWJsZRgGIAEoARIWCg5mYWxsYmFja19jb3VudBgHIAEoDRIqCglmYWxsYmFja3MYCCADKAsyFy5jb21wcmVzc29yLnYxLkZhbGxiYWNrEg8KB2NoYW5nZWQYCSADKAkSEQoJdGltZV96b25lGAogASgJEhMKC3Byb21wdF9ob29rGAsgASgIEhUKDXJlY2FsbF9oaWRkZW4YDCABKAgSFwoPc2lkZWNhcl9hZGRyZXNzGA0gASgJIicKCEZhbGxiYWNrEgwKBHRpbWUYASABKAESDQoFY2F1c2UYAiABKAlCLVorY29tcHJlc3Nvci9wcm90by9jb21wcmVzc29yL3YxO2NvbXByZXNzb3J2MWIGcHJvdG8z");
 
 /**
  * Report is what the plugin saw in the Gateway. It must outlive a dead
- * sidecar, so the plugin keeps it as JSON in gateway.json in the state folder,
+ * sidecar, so the plugin keeps it as JSON in gateway.json in its own folder,
  * where doctor reads it. It holds no session text and no incognito session.
  *
  * @generated from message compressor.v1.Report
@@ -106,13 +106,6 @@ export type Report = Message<"compressor.v1.Report"> & {
    * @generated from field: string sidecar_address = 13;
    */
   sidecarAddress: string;
-
-  /**
-   * When the plugin found its state folder gone or emptied, in ms, or 0.
-   *
-   * @generated from field: double state_lost = 14;
-   */
-  stateLost: number;
 };
 
 /**

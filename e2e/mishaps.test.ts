@@ -1,0 +1,88 @@
+// Forgetting, deleting and backing up while something else is going on. Each test goes on from the one before.
+import assert from "node:assert/strict";
+import { globSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { after, before, describe, test } from "node:test";
+import { assertHides, assertShows, checkpointOf } from "./expect.ts";
+import { Gateway, holds, lastRequest, until } from "./rig/gateway.ts";
+import { FACT, play, QUESTION, RULE } from "./story.ts";
+
+const MAIN = "agent:main:main";
+const PIN = "Sign every report as Heron.";
+const SECRET = "marzipan lighthouse";
+
+describe("a Gateway under strain", () => {
+  let gateway: Gateway;
+
+  before(async () => {
+    gateway = await Gateway.create("anthropic", 200_000);
+    await gateway.install();
+    await gateway.start();
+    await play(gateway, MAIN, 2);
+    await gateway.turn(MAIN, `/compressor pin ${PIN}`);
+  });
+  after(() => gateway.close());
+
+  test("a frozen sidecar is named by doctor, and lets no forgotten text out", async (t) => {
+    await gateway.turn(MAIN, `The safe opens with ${SECRET}.`);
+    await gateway.turn(MAIN, "/compact");
+    assertShows(lastRequest(await gateway.turn(MAIN, "Go on.")), SECRET);
+    const sidecar = gateway.sidecars()[0] ?? assert.fail("no sidecar is running");
+    await gateway.binary("forget", MAIN, "--phrase", SECRET, "--yes");
+    process.kill(sidecar, "SIGSTOP");
+    t.after(() => gateway.sidecars().includes(sidecar) && process.kill(sidecar, "SIGKILL"));
+    assert.match(await gateway.binary("doctor"), /fault +sidecar +the Gateway's own sidecar is frozen/);
+    assertHides(lastRequest(await gateway.turn(MAIN, "What opens the safe?")), SECRET);
+    await until("the sidecar is given up", () => !gateway.sidecars().includes(sidecar));
+    const request = lastRequest(await gateway.turn(MAIN, "And now?"));
+    assertHides(request, SECRET);
+    assertShows(request, RULE);
+  });
+
+  test("a delete that meets a held lock is done later, and costs no other session its sidecar", async () => {
+    const key = "agent:main:doomed";
+    const files = (): string[] => globSync(join(gateway.stateDir, "*/sessions/*.sqlite"));
+    const others = files();
+    await gateway.turn(key, "This chat will be deleted.");
+    const sidecars = gateway.sidecars();
+    {
+      using holder = new DatabaseSync(files().find((file) => !others.includes(file)) ?? assert.fail("it has no file"));
+      holder.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE");
+      await gateway.client.call("sessions.delete", { key });
+      assert.ok(checkpointOf(lastRequest(await gateway.turn(MAIN, "Meanwhile.")))?.includes(RULE));
+      await until("the delete has failed", () => gateway.log.includes("cannot delete a session yet"));
+    }
+    await until("the session is gone", () => !holds(gateway.stateDir, key), 90_000);
+    assert.deepEqual(gateway.sidecars(), sidecars);
+  });
+
+  test("a backup that was made while turns ran restores whole", async () => {
+    const archive = join(gateway.dir, "backup.tar.gz");
+    let running = true;
+    const backup = gateway.cli("backup", "create", "--output", archive, "--json").finally(() => {
+      running = false;
+    });
+    for (let n = 0; running; n++) await gateway.turn(MAIN, `Count crate ${n}.`, `Crate ${n} is counted.`);
+    const { status, stdout, stderr } = await backup;
+    assert.equal(status, 0, stdout + stderr);
+    assert.doesNotMatch(stdout, /opaque[^"]*context-graphs|context-graphs[^"]*opaque/);
+    await gateway.turn(MAIN, "This comes after the backup: quince.");
+    await gateway.stop();
+
+    const [target, state] = [join(gateway.dir, "restored"), dirname(gateway.stateDir)];
+    const restore = await gateway.cli("backup", "restore", archive, "--target", target);
+    assert.equal(restore.status, 0, restore.stdout + restore.stderr);
+    rmSync(state, { recursive: true });
+    renameSync(globSync(join(target, "*/payload/*", state))[0] ?? assert.fail("the backup has no state"), state);
+    const files = readdirSync(gateway.stateDir, { recursive: true, encoding: "utf8" });
+    assert.ok(!files.some((file) => file.endsWith("-wal")), `a live log was copied: ${files}`);
+    assert.match(await gateway.binary("doctor"), /ok +store +agent main: intact; sessions: 1,/);
+
+    await gateway.start();
+    const request = lastRequest(await gateway.turn(MAIN, QUESTION));
+    for (const text of [PIN, RULE, FACT]) assert.ok(checkpointOf(request)?.includes(text), text);
+    for (const text of [SECRET, "quince"]) assertHides(request, text);
+    assert.doesNotMatch(await gateway.binary("doctor"), /^fault/m);
+  });
+});
