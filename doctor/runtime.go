@@ -2,7 +2,9 @@ package doctor
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,15 +17,23 @@ const (
 	codex      = "codex"
 )
 
+// plainModel matches a "provider/model" that can stand in a command as it is.
+var plainModel = regexp.MustCompile(`^[\w.-]+/[\w.:/@-]+$`)
+
 // checkRuntimes names the runtimes that keep their own threads, and what the plugin needs to reach the model there.
 func (g gateway) checkRuntimes(config settings.Host) []Finding {
 	uses, cli := otherRuntimes(config, g.seen.GetLastRuntime())
 	if len(uses) == 0 {
 		return nil
 	}
+	model := config.Model
+	if !plainModel.MatchString(model) || strings.Contains(model, "-cli/") { // a CLI backend's own name runs nowhere else
+		model = "PROVIDER/MODEL"
+	}
 	findings := []Finding{{
 		"runtime", Warning, strings.Join(uses, "\n") + "\nSuch a runtime keeps its own thread, so compressor saves nothing there.",
-		`For the saving, set agents.defaults.models["PROVIDER/MODEL"].agentRuntime.id to "openclaw".`,
+		"For the saving, give OpenClaw its own credentials for the provider, and run\n" +
+			fmt.Sprintf("`openclaw config set agents.defaults.models '{%q:{\"agentRuntime\":{\"id\":%q}}}' --strict-json --merge`.", model, ownRuntime),
 	}}
 	if !g.host.GetPromptHook() {
 		findings = append(findings, Finding{
@@ -34,7 +44,8 @@ func (g gateway) checkRuntimes(config settings.Host) []Finding {
 	}
 	if cli && g.host.GetRecallHidden() {
 		findings = append(findings, Finding{
-			"permission", Warning, "tools.profile hides the recall tool from CLI backends", `Add "recall" to tools.alsoAllow.`,
+			"permission", Warning, "tools.profile hides the recall tool from CLI backends",
+			fmt.Sprintf("Run `openclaw config set 'tools.%s[%d]' recall`.", config.ToolList, config.ToolsListed),
 		})
 	}
 	return findings

@@ -1,10 +1,10 @@
 // The real Claude Code, as the host's CLI backend.
 import assert from "node:assert/strict";
-import { after, before, describe } from "node:test";
+import { after, before, describe, test } from "node:test";
 import { assertHides } from "./expect.ts";
-import { type Gateway, lastRequest } from "./rig/gateway.ts";
+import { type Finding, type Gateway, lastRequest } from "./rig/gateway.ts";
 import { onClaudeCode } from "./rig/runtimes.ts";
-import { ALLOW_HOOK, testReminders } from "./threads.ts";
+import { testReminders } from "./threads.ts";
 
 describe("on Claude Code", () => {
   let gateway: Gateway;
@@ -12,7 +12,11 @@ describe("on Claude Code", () => {
   before(async () => {
     gateway = await onClaudeCode();
     await gateway.install();
-    gateway.configure({ ...ALLOW_HOOK, tools: { alsoAllow: ["recall"] } });
+    // The permissions are given as a user would give them, by typing what doctor says.
+    const { findings } = JSON.parse((await gateway.cli("compressor", "doctor", "--json")).stdout);
+    const permissions = findings.filter(({ check }: Finding) => check === "permission");
+    assert.equal(permissions.length, 2, JSON.stringify(findings));
+    for (const finding of permissions) await gateway.follow(finding);
     await gateway.start();
   });
   after(() => gateway.close());
@@ -28,4 +32,12 @@ describe("on Claude Code", () => {
   }
 
   testReminders({ gateway: () => gateway, recall: "mcp__openclaw__recall", compact }, "agent:main:main");
+
+  test("doctor's remedy puts the model on OpenClaw's own runtime", async () => {
+    await gateway.stop();
+    const runtime = async (): Promise<Finding | undefined> =>
+      JSON.parse(await gateway.binary("doctor", "--json")).findings.find(({ check }: Finding) => check === "runtime");
+    await gateway.follow((await runtime()) ?? assert.fail("doctor names no runtime"));
+    assert.match((await runtime())?.detail ?? "", /^the last turn ran on claude-cli/);
+  });
 });

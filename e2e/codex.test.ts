@@ -5,7 +5,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { assertExtends, assertHides } from "./expect.ts";
+import { assertExtends } from "./expect.ts";
 import { type Gateway, lastRequest } from "./rig/gateway.ts";
 import type { Request } from "./rig/provider.ts";
 import { onCodex } from "./rig/runtimes.ts";
@@ -22,13 +22,14 @@ describe("on Codex", () => {
   const keyOf = (kind: string): string => `agent:main:${kind}`;
   const sessions = [...KINDS.map(keyOf), WITH_EPOCH];
 
-  /** Runs a turn, whose request must hold every earlier answer of the session exactly once. */
+  /** Runs a turn, whose request must hold every earlier answer of the session exactly once, a reminder aside. */
   async function goOn(session: string): Promise<Request> {
     const answers = said.get(session) ?? [];
     const answer = `Crate ${answers.length} of ${session} is packed.`;
     const request = lastRequest(await gateway.turn(session, "Pack the next crate.", answer));
-    for (const text of answers) assert.equal(request.text.split(text).length - 1, 1, `copies of "${text}"`);
     said.set(session, [...answers, answer]);
+    const thread = request.text.replace(/^\[(STATE|RANKED)\].*?^\[END\]/gms, "");
+    for (const text of answers) assert.equal(thread.split(text).length - 1, 1, `copies of "${text}"`);
     return request;
   }
 
@@ -82,8 +83,9 @@ describe("on Codex", () => {
 
       test("when the host leaves a full thread, the new one has the history", async () => {
         gateway.provider.padding = 230_000;
-        const full = await goOn(keyOf(kind));
-        gateway.provider.padding = 0;
+        const full = await goOn(keyOf(kind)).finally(() => {
+          gateway.provider.padding = 0;
+        });
         const fresh = await goOn(keyOf(kind));
         assert.notEqual(fresh.thread, full.thread);
         assert.doesNotMatch(newestPrompt(await goOn(keyOf(kind))), /conversation_context/);
@@ -101,7 +103,7 @@ describe("on Codex", () => {
   test("after an uninstall, history is whole", async () => {
     const { status, stdout, stderr } = await gateway.cli("plugins", "uninstall", "compressor", "--force");
     assert.equal(status, 0, stdout + stderr);
-    for (const session of sessions) assertHides(await goOn(session), "[STATE] agent_id");
+    for (const session of sessions) assert.doesNotMatch(newestPrompt(await goOn(session)), /\[STATE\]/);
     assert.deepEqual(gateway.sidecars(), []);
   });
 });

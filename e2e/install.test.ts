@@ -4,15 +4,10 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { assertHides, assertShows, checkpointOf } from "./expect.ts";
-import { Gateway, lastRequest } from "./rig/gateway.ts";
+import { type Finding, Gateway, lastRequest } from "./rig/gateway.ts";
 import { FACT, play, QUESTION, RULE } from "./story.ts";
 
 const SESSION = "agent:main:old";
-
-interface Finding {
-  check: string;
-  status: string;
-}
 
 interface History {
   messages: { content: unknown; __openclaw: { id: string } }[];

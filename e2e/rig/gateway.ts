@@ -40,6 +40,14 @@ export interface Output {
   stderr: string;
 }
 
+/** One of doctor's findings. */
+export interface Finding {
+  check: string;
+  status: string;
+  detail: string;
+  remedy?: string;
+}
+
 export class Gateway {
   readonly dir: string = mkdtempSync(join(tmpdir(), "e2e-"));
   readonly workspace: string = join(this.dir, "workspace");
@@ -110,13 +118,29 @@ export class Gateway {
     );
   }
 
+  /** Runs the `openclaw` command in a finding's remedy. */
+  async follow({ remedy = "" }: Finding): Promise<void> {
+    const words = /`openclaw ([^`]+)`/.exec(remedy)?.[1]?.match(/'[^']*'|\S+/g) ?? [];
+    const { status, stdout, stderr } = await this.cli(...words.map((word) => word.replace(/^'|'$/g, "")));
+    if (status !== 0 || words.length === 0) throw new Error(`this remedy failed: ${remedy}\n${stdout}${stderr}`);
+  }
+
   /** Installs a plugin: by default the archive of `make package`, to which the host gives the slot. */
   async install(source = PACKAGE): Promise<void> {
     const { status, stdout, stderr } = await this.cli("plugins", "install", source, "--force", "--accept-capabilities");
     if (status !== 0) throw new Error(`the install failed:\n${stdout}${stderr}`);
   }
 
-  async start(): Promise<void> {
+  /** On a busy machine the host can miss its own five seconds for a lease, and give up. It then gets another try. */
+  async start(tries = 3): Promise<void> {
+    await this.#launch().catch((error: unknown) => {
+      if (tries === 1 || !/lease heartbeat did not become ready/.test(String(error))) throw error;
+      rmSync(this.#log);
+      return this.start(tries - 1);
+    });
+  }
+
+  async #launch(): Promise<void> {
     const log = openSync(this.#log, "a");
     const child = spawn(process.execPath, [entryPoint(), "gateway", "run"], {
       cwd: this.dir,

@@ -32,6 +32,10 @@ type Host struct {
 	Model    string            // the agents' default, as provider/model
 	Runtimes map[string]string // the runtime chosen for a provider or a provider/model
 
+	// ToolList is the key under "tools" that admits a further tool, and ToolsListed the length of that list.
+	ToolList    string
+	ToolsListed int
+
 	Ownerless bool // chat channels are set up, and no sender is named as the owner
 }
 
@@ -54,7 +58,7 @@ func ReadHost() (Host, error) {
 	if !ok {
 		return host, fmt.Errorf("%s: not an object", path)
 	}
-	data, err := json.Marshal(map[string]any{"plugins": root["plugins"], "agents": root["agents"], "models": root["models"], "channels": root["channels"], "commands": root["commands"]})
+	data, err := json.Marshal(map[string]any{"plugins": root["plugins"], "agents": root["agents"], "models": root["models"], "channels": root["channels"], "commands": root["commands"], "tools": root["tools"]})
 	if err != nil {
 		return host, fmt.Errorf("%s: %w", path, err)
 	}
@@ -63,6 +67,11 @@ func ReadHost() (Host, error) {
 	host.Model = cmp.Or(model.Str, model.Get("primary").Str)
 	host.Runtimes = runtimes(config)
 	host.Ownerless = len(config.Get("channels").Map()) > 0 && config.Get("commands.ownerAllowFrom.#").Int() == 0
+	host.ToolList = "alsoAllow"
+	if config.Get("tools.allow.#").Int() > 0 { // the host refuses both at once
+		host.ToolList = "allow"
+	}
+	host.ToolsListed = len(config.Get("tools." + host.ToolList).Array())
 	host.Found = true
 	host.Slot = cmp.Or(plugins.Get("slots.contextEngine").Str, host.Slot)
 	host.Off = off(plugins)
