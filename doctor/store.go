@@ -66,7 +66,7 @@ func checkStores(s stores, err error) (findings []Finding) {
 	if len(s.rulesOverflow) > 0 {
 		findings = append(findings, Finding{
 			"rules", Warning, "not every rule fits in " + strings.Join(s.rulesOverflow, ", "),
-			`Take out those that no longer hold with "openclaw compressor unpin", or move lasting ones to AGENTS.md.`,
+			`Take out those that no longer hold with "openclaw compressor unpin SESSION WORDS", or move lasting ones to AGENTS.md.`,
 		})
 	}
 	return findings
