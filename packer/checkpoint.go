@@ -77,6 +77,9 @@ func (c *checkpoint) fill(room *purse, allowance int) (quotes []Line) {
 	room.spend(min(c.KeepRecentTokens, allowance/4)-int(before-*room), c.growTail)
 	room.spend(max(allowance/4, int(*room)/8), c.addNewestPrompts)
 	room.spend(max(min(c.ForwardBudget, allowance/3), int(*room)/32), c.addFocus)
+	if c.Handover != nil { // it takes the place of the work, but not of what people told us, which may be a rule without the label
+		room.spend(rulesShare(c.Budget), func(room *purse) { c.addConversation(room, 0) })
+	}
 
 	// A long last exchange does not crowd out the rest, where the budget has room for both.
 	least := min(purse(allowance/2), (*room-purse(c.blockShare()))/4)

@@ -169,6 +169,16 @@ func TestTheFirstPromptOutlivesThoseAfterIt(t *testing.T) {
 	wantNone(t, checkpoint, "Describe garden plot 100.")
 }
 
+func TestAHandoverKeepsWhatPeopleToldUs(t *testing.T) {
+	const told = "We are tuning the mailer this week. Leave its queue alone until Ana is back. It listens on port 6543."
+	s := newScript()
+	s.exchange(told, "Understood.")
+	s.chatter(60)
+	r := s.request("")
+	r.Force, r.Handover = Asked, []string{"Pending: tune the mailer."}
+	wantInOrder(t, s.pack(r).Checkpoint(), told, r.Handover[0])
+}
+
 func TestALongLastExchangeLeavesRoomForTheRest(t *testing.T) {
 	s := newScript()
 	s.exchange("We decided to store tokens in Redis.", "Noted.")
