@@ -2,6 +2,7 @@
 // COMPRESSOR_BENCH_SETTINGS may hold settings as JSON, and COMPRESSOR_BENCH_READ_PRICE the price of a cache read.
 
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { build, stop } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
@@ -20,6 +21,9 @@ function priced(message) {
   const cost = { input: 1e-6, cacheRead: READ_PRICE * 1e-6, cacheWrite: 1.25e-6 };
   return { ...message, model: MODEL, usage: { input: 1, cacheRead: 1, cacheWrite: 1, cost } };
 }
+
+// A real session grows slowly enough for the model to keep up. `recall` hands one over whole, and so waits for it.
+const WAITS_FOR_MODEL = process.argv[2] === "recall";
 
 /** Bundles the plugin's source, as Node 22 does not run TypeScript. */
 async function loadPlugin() {
@@ -95,7 +99,9 @@ export default async function open({ stateDir }) {
     warn,
   };
   const settings = JSON.stringify({ ...JSON.parse(process.env.COMPRESSOR_BENCH_SETTINGS ?? "{}"), stateDir });
-  const env = { COMPRESSOR_SETTINGS: settings, OPENCLAW_STATE_DIR: stateDir, COMPRESSOR_PLUGIN_DIR: stateDir };
+  const { HOME, XDG_CACHE_HOME } = process.env; // where the model is
+  const dirs = { HOME, XDG_CACHE_HOME, OPENCLAW_STATE_DIR: stateDir, COMPRESSOR_PLUGIN_DIR: stateDir };
+  const env = { COMPRESSOR_SETTINGS: settings, ...dirs };
   const sidecar = new Sidecar(join(root, "bin", "compressor"), env, warn);
   const reporter = new Reporter(stateDir, () => ({}), warn);
   const engine = new Engine({ host, sidecar, reporter, pluginDir: stateDir });
@@ -105,10 +111,10 @@ export default async function open({ stateDir }) {
     async assemble({ sessionId, history, prompt, budget, now }) {
       if (!sessions.has(sessionId)) sessions.set(sessionId, { transcript: new Transcript() });
       const session = sessions.get(sessionId);
+      const ref = { sessionId, sessionKey: `agent:main:${sessionId}` };
       const call = (messages, maxOutputTokens) =>
         session.instance.assemble({
-          sessionId,
-          sessionKey: `agent:main:${sessionId}`,
+          ...ref,
           messages,
           prompt,
           model: MODEL,
@@ -121,7 +127,12 @@ export default async function open({ stateDir }) {
       // A further call passes the very same list.
       if (history !== session.transcript.history || prompt !== session.prompt) {
         await session.instance?.dispose();
+        const grew = history.length > session.transcript.history.length;
         session.transcript.history = history;
+        if (grew && WAITS_FOR_MODEL) {
+          await engine.conversation(ref).sync.catchUp();
+          while ((await sidecar.call("ping", {})).encoding > 0) await sleep(50);
+        }
         session.prompt = prompt;
         session.instance = engine.instance();
         session.opening = await call(session.transcript.messages(), 0);

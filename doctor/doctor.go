@@ -47,8 +47,9 @@ func Run(ctx context.Context, binary string) Result {
 	cfg, err := settings.Load()
 	findings = append(findings, checkSettings(cfg, err), checkSidecar(ctx, binary))
 	if err == nil { // Without settings, the state folder is unknown.
-		findings = append(findings, checkFolder(cfg.StateDir), checkModel(cfg.Model))
-		findings = append(findings, checkStores(inspect(ctx, cfg))...)
+		stored, storeErr := inspect(ctx, cfg)
+		findings = append(findings, checkFolder(cfg.StateDir), checkModel(cfg.Model, stored.illegible))
+		findings = append(findings, checkStores(stored, storeErr)...)
 		if hostDir, err := settings.HostDir(); err == nil { // the slot's finding has the error
 			findings = append(findings, checkBackup(hostDir, cfg.StateDir)...)
 			findings = append(findings, checkGateway(ctx, config, filepath.Join(hostDir, "compressor"), cfg.StateDir, time.Now())...)

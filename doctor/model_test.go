@@ -15,7 +15,7 @@ func TestModel(t *testing.T) {
 	}
 	check := func(setting string, status Status, detail, remedy string) {
 		t.Helper()
-		if f := checkModel(setting); f.Status != status || !strings.Contains(f.Detail, detail) || !strings.Contains(f.Remedy, remedy) {
+		if f := checkModel(setting, nil); f.Status != status || !strings.Contains(f.Detail, detail) || !strings.Contains(f.Remedy, remedy) {
 			t.Errorf("model %q: got %+v, want %s with %q and %q", setting, f, status, detail, remedy)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 type stores struct {
 	health        []store.Health
 	rulesOverflow []string // the sessions whose rules outgrow their checkpoint
+	illegible     []string // the recent sessions in a language that the model cannot read
 }
 
 func inspect(ctx context.Context, cfg settings.Settings) (s stores, err error) {
@@ -36,6 +37,9 @@ func inspect(ctx context.Context, cfg settings.Settings) (s stores, err error) {
 		if session.RulesLeftOut > 0 && session.Current {
 			s.rulesOverflow = append(s.rulesOverflow, cmp.Or(session.Key, session.ID))
 		}
+	}
+	if err == nil {
+		s.illegible, err = illegibleSessions(ctx, e)
 	}
 	return s, err
 }

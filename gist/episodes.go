@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/viterin/vek/vek32"
+
 	"compressor/graph"
 	"compressor/internal/worth"
 )
@@ -20,36 +22,56 @@ type Options struct {
 	Protect      []string
 }
 
-// Episodes returns the rows of a session's matrix, each with its topic.
-func Episodes(g *graph.Graph, o Options) []Row {
-	const readTurns = 1000 // the newest, whose words are fetched; older ones are pooled by time alone
+// Episodes returns the rows of a session's matrix, each with its topic. A
+// session that has no vectors goes by its words.
+func (v *Vectors) Episodes(o Options) []Row {
+	const readTurns = 1000 // the newest, which are compared; older ones are pooled by time alone
+	g, space := v.g, v.space()
 	var starts []int
 	for at := 0; at < len(g.Messages); at = g.NextPrompt(at, len(g.Messages)) {
 		starts = append(starts, at)
 	}
-	m, vector := New(o.Rows, o.Ema), NewVector()
+	m, vector := New(o.Rows, o.Ema), make(Vector, space.dimensions)
 	for i, from := range starts {
 		row := Row{Vector: vector, From: from, To: g.NextPrompt(from, len(g.Messages))}
 		row.Pause = from > 0 && time.Duration(g.Messages[from].Time-g.Messages[from-1].Time)*time.Millisecond > pause
 		row.Protected = slices.ContainsFunc(o.Protect, func(kind string) bool { return holds(g, row, kind) })
 		clear(vector)
-		if spans := g.Spans[g.FirstSpan(from):g.FirstSpan(from+1)]; i >= len(starts)-readTurns {
-			for _, span := range spans[:min(len(spans), o.SpansPerTurn)] {
-				addWords(g, vector, span)
+		if first := g.FirstSpan(from); i >= len(starts)-readTurns {
+			for span := first; span < min(g.FirstSpan(from+1), first+o.SpansPerTurn); span++ {
+				space.add(vector, span)
 			}
 		}
 		m.Add(row)
 	}
 	for i := range m.Rows {
-		m.Rows[i].Topic = topicOf(g, m.Rows[i])
+		m.Rows[i].Topic = topicOf(g, space, m.Rows[i])
 	}
 	return m.Rows
 }
 
-func addWords(g *graph.Graph, v Vector, span graph.Span) {
-	for _, term := range graph.TermsOf(g.Quote(span.Extent)) {
-		v.Add(term, float32(math.Log1p(float64(len(g.Spans))/float64(1+len(g.SpansWith(term))))))
+// A space gives spans their vectors.
+type space struct {
+	dimensions int
+	add        func(sum Vector, span int)
+}
+
+func (v *Vectors) space() space {
+	if v.usable() && len(v.spans) > 0 {
+		return space{v.encoder.Dimensions(), func(sum Vector, span int) {
+			if row := v.rows[span]; row != 0 {
+				vek32.Add_Inplace(sum, v.table.Vector(int(row-1)))
+			}
+		}}
 	}
+	// Each term is hashed to a dimension, and to a sign so that collisions cancel out.
+	const dimensions = 1024
+	return space{dimensions, func(sum Vector, span int) {
+		for _, term := range graph.TermsOf(v.g.Quote(v.g.Spans[span].Extent)) {
+			rarity := math.Log1p(float64(len(v.g.Spans)) / float64(1+len(v.g.SpansWith(term))))
+			sum[(term^term>>15)%dimensions] += float32(math.Copysign(rarity, float64(int32(term))))
+		}
+	}}
 }
 
 // holds reports whether a row's messages have a protected kind of content.
@@ -71,14 +93,14 @@ func holds(g *graph.Graph, row Row, kind string) bool {
 }
 
 // topicOf returns the span, of the last that people typed in a row's stretch, that is most like the row.
-func topicOf(g *graph.Graph, row Row) (topic *graph.Span) {
+func topicOf(g *graph.Graph, space space, row Row) (topic *graph.Span) {
 	const candidates = 16
-	best, v := float32(-1), NewVector()
+	best, v := float32(-1), make(Vector, space.dimensions)
 	for n, tried := g.FirstSpan(row.To)-1, 0; n >= g.FirstSpan(row.From) && tried < candidates; n-- {
 		if span := &g.Spans[n]; span.Origin.Person() {
 			tried++
 			clear(v)
-			addWords(g, v, *span)
+			space.add(v, n)
 			if likeness := Similarity(v, row.Vector); likeness > best {
 				best, topic = likeness, span
 			}

@@ -1,31 +1,23 @@
-// Package gist is C_t: a bounded matrix of what a session has been about.
+// Package gist is C_t: what a session means, as vectors.
 //
-// Each row is a vector with the stretch of messages that it stands for. A turn
-// adds a row. At the bound, the two neighbours that lose least by it are
-// pooled, so the rows settle into episodes and the matrix keeps its size
-// however long the session runs:
+// A [Model] encodes the spans of each session in the background, and [Vectors]
+// keeps them and finds those that are close to a prompt. Without a model there
+// are no vectors, and nothing fails.
 //
-//	turns  login login login | invoices invoices | login
-//	rows   [0, 6)              [6, 10)             [10, 12)
-//
-// Start with [Episodes]. The same turns always give the same matrix, so it is
-// derived when it is asked for and never stored.
+// [Vectors.Episodes] pools the vectors into a bounded [Matrix] of what the
+// session has been about, which reports show. It plays no part in ranking.
 package gist
 
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/viterin/vek/vek32"
 
 	"compressor/graph"
-	"compressor/internal/text"
 )
 
 const (
-	dims = 1024
-
 	// Pooling costs this many times more across a pause, and for a protected row.
 	pauseCost     = 8
 	protectedCost = 2
@@ -35,17 +27,6 @@ const (
 
 // A Vector places a text among others. Vectors of alike texts point the same way.
 type Vector []float32
-
-// NewVector returns the vector of no text.
-func NewVector() Vector { return make(Vector, dims) }
-
-// Add adds a term. The hash also picks its sign, so that collisions cancel out.
-func (v Vector) Add(t text.Term, weight float32) {
-	if t&(1<<31) != 0 {
-		weight = -weight
-	}
-	v[(t^t>>15)%dims] += weight
-}
 
 // Similarity returns the cosine of two vectors, or 0 if either is empty.
 func Similarity(a, b Vector) float32 {
@@ -63,14 +44,21 @@ type Row struct {
 	Pause     bool // the session had rested before From
 	Protected bool // it holds something that should not blur
 
-	// Topic is what a person said in it that is most typical of it, or nil. [Episodes] sets it.
+	// Topic is what a person said in it that is most typical of it, or nil. [Vectors.Episodes] sets it.
 	Topic *graph.Span
 
 	turns float32
 	cost  float32 // of pooling with the row before
 }
 
-// A Matrix holds rows in time order. It is not safe for concurrent use.
+// A Matrix holds rows in time order. A turn adds a row. At the bound, the two
+// neighbours that lose least by it are pooled, so the rows settle into episodes
+// and the matrix keeps its size however long the session runs:
+//
+//	turns  login login login | invoices invoices | login
+//	rows   [0, 6)              [6, 10)             [10, 12)
+//
+// It is derived when it is asked for and never stored. It is not safe for concurrent use.
 type Matrix struct {
 	Rows []Row
 
@@ -136,10 +124,4 @@ func (m *Matrix) price(i int) {
 	if older.Protected || newer.Protected {
 		newer.cost *= protectedCost
 	}
-}
-
-// RowOf returns the index of the row that stands for a message, or the number
-// of rows if none does yet.
-func (m *Matrix) RowOf(message int) int {
-	return sort.Search(len(m.Rows), func(i int) bool { return m.Rows[i].To > message })
 }

@@ -15,6 +15,9 @@ const (
 	workBar = 60   // percent, in one of tool work, where many requests carry each block
 )
 
+// looseBlock is the tokens of a block that has no close hit, beside a full checkpoint.
+const looseBlock = 200
+
 func (p *pack) query(s string) rank.Query {
 	q := rank.Query{Text: s, End: p.End, Now: p.Now}
 	for at := p.End - 1; at >= p.First && q.Earlier == ""; at-- {
@@ -30,14 +33,31 @@ func (p *pack) query(s string) rank.Query {
 // a hit must be good. The less of the past the budget lets the checkpoint show,
 // the lower the bar.
 func (p *pack) search(prompt string) []rank.Hit {
-	fullness := float32(p.allowance(p.blockShare())) / float32(max(p.fullAllowance(), 1))
-	q := p.query(prompt)
+	q, fullness := p.query(prompt), p.fullness()
 	q.Floor = fullness * float32(p.between(talkBar, workBar)) / 100
 	hits := p.Index.Search(q)
 	if len(hits) == 0 || hits[0].Score < chance {
 		return nil
 	}
-	return withinShare(hits, fullness*ofBest)
+	if hits = withinShare(hits, fullness*ofBest); fullness >= 0.5 && !anyClose(hits) {
+		return nearOnly(hits)
+	}
+	return hits
+}
+
+// fullness returns the share of a full checkpoint that the budget allows.
+func (p *pack) fullness() float32 {
+	return float32(p.allowance(p.blockShare())) / float32(max(p.fullAllowance(), 1))
+}
+
+// anyClose reports whether one of the best hits is plainly about what was asked.
+func anyClose(hits []rank.Hit) bool {
+	const best = 16
+	return slices.ContainsFunc(hits[:min(len(hits), best)], func(h rank.Hit) bool { return h.Fit == rank.Close })
+}
+
+func nearOnly(hits []rank.Hit) []rank.Hit {
+	return slices.DeleteFunc(hits, func(h rank.Hit) bool { return h.Fit == rank.Far })
 }
 
 // withinShare returns the hits that score at least a share of the best.
@@ -69,6 +89,9 @@ func (p *pack) affordable(e Epoch) int {
 // block returns the block for this turn, in at most limit tokens. It has no
 // lines if the hits add nothing to what the epoch shows.
 func (p *pack) block(e Epoch, hits []rank.Hit, limit int) Block {
+	if !anyClose(hits) { // the subject may never have come up, so only the few nearest are worth a try
+		limit = min(limit, looseBlock+int((1-p.fullness())*float32(limit)))
+	}
 	room := purse(min(limit, p.affordable(e)) - chat.Framing)
 	if len(hits) == 0 || !room.buy(Ranked.heading(), End.heading()) {
 		return Block{}

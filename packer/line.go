@@ -17,6 +17,7 @@ type Line struct {
 	Words   string `json:"words,omitempty"`   // what it quotes or names, without its label
 	Partial bool   `json:"partial,omitempty"` // it quotes only part of its message
 	Line    int    `json:"line,omitempty"`    // where in a long message a search found it, from 1
+	Page    int    `json:"page,omitempty"`    // counted from that line, which may be very long
 
 	// Score and Parts are set where a search chose the line.
 	Score float32     `json:"score,omitempty"`

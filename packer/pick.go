@@ -13,17 +13,17 @@ import (
 // pick adds hits from before message tail to a selection, for their value per
 // token. It passes over the spans that are shown already.
 func (p *pack) pick(into *selection, hits []rank.Hit, tail int, shown map[int]bool, room *purse) {
-	const (
-		maxMisses = 8  // hits that did not fit, after which the room is as good as spent
-		followed  = 12 // of the best hits, which bring the rest of their exchange and their sequels
-	)
+	const maxMisses = 8 // hits that did not fit, after which the room is as good as spent
 	var (
 		said   [][]text.Term
 		misses int
 	)
-	for i, n := range p.byValue(hits, tail) {
-		span := p.g.Spans[n]
-		if p.isOutdated(int(span.Message)) || shown[n] && i >= followed {
+	take := func(group ...graph.Extent) bool {
+		return into.take(room, slices.DeleteFunc(group, func(e graph.Extent) bool { return int(e.Message) >= tail || shown[p.spanAt(e)] })...)
+	}
+	for i, hit := range p.byValue(hits, tail) {
+		span, follow := p.g.Spans[hit.Span], isFollowed(i, hit)
+		if p.isOutdated(int(span.Message)) || shown[hit.Span] && !follow {
 			continue
 		}
 		terms := graph.TermsOf(p.g.Quote(span.Extent))
@@ -31,14 +31,17 @@ func (p *pack) pick(into *selection, hits []rank.Hit, tail int, shown map[int]bo
 			continue
 		}
 		group := []graph.Extent{span.Extent}
-		if i < followed {
-			group = append(p.withSequels(span.Extent, tail), p.restOfExchange(span, tail)...)
+		if follow {
+			group = p.withLatestWord(hit.Span, tail)
 		}
-		group = slices.DeleteFunc(group, func(e graph.Extent) bool { return shown[p.spanAt(e)] })
-		if into.take(room, group...) {
-			said = append(said, terms)
-		} else if misses++; misses == maxMisses {
-			break
+		if !take(group...) {
+			if misses++; misses == maxMisses {
+				break
+			}
+			continue
+		}
+		if said = append(said, terms); follow {
+			take(p.restOfExchange(span, tail)...)
 		}
 	}
 }
@@ -53,41 +56,28 @@ func (p *pack) spanAt(e graph.Extent) int {
 	return -1
 }
 
-// restOfExchange returns the short answer to a person's question, or the list that they chose from.
-func (p *pack) restOfExchange(span graph.Span, tail int) (rest []graph.Extent) {
-	if !span.Origin.Person() {
-		return nil
-	}
-	for _, s := range slices.Concat(p.repliedTo(span.Extent), p.shortAnswerTo(int(span.Message))) {
-		if int(s.Message) < tail {
-			rest = append(rest, s.Extent)
-		}
-	}
-	return rest
-}
-
-// byValue returns the hits' spans from before message tail, the best buy first.
-func (p *pack) byValue(hits []rank.Hit, tail int) []int {
+// byValue returns the hits from before message tail, the best buy first.
+func (p *pack) byValue(hits []rank.Hit, tail int) []rank.Hit {
 	const (
 		label  = 30  // bytes, about as many as a label costs in tokens
 		thrift = 0.3 // at 1, scraps crowd out the long spans that hold the answer
 	)
 	type offer struct {
-		span  int
+		*rank.Hit
 		value float64
 	}
 	offers := make([]offer, 0, len(hits))
-	for _, h := range hits {
+	for i, h := range hits {
 		if span := p.g.Spans[h.Span]; int(span.Message) < tail {
-			offers = append(offers, offer{h.Span, float64(h.Score) / math.Pow(float64(span.Len()+label), thrift)})
+			offers = append(offers, offer{&hits[i], float64(h.Score) / math.Pow(float64(span.Len()+label), thrift)})
 		}
 	}
-	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(b.value, a.value), b.span-a.span) })
-	spans := make([]int, len(offers))
+	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(b.value, a.value), b.Span-a.Span) })
+	sorted := make([]rank.Hit, len(offers))
 	for i, o := range offers {
-		spans[i] = o.span
+		sorted[i] = *o.Hit
 	}
-	return spans
+	return sorted
 }
 
 // repeats reports whether a span says next to nothing that another does not.

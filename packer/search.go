@@ -46,12 +46,31 @@ func (s *Session) Search(search Search) []Line {
 			}
 		}
 	}
-	lines := slices.Concat(p.bestFirst(p.find(search), !search.hasConditions(), &room), p.callsWith(search, &room), files)
+	hits := p.find(search)
+	var lines []Line
+	if search.Query != "" && search.Exact+search.File == "" {
+		if hits = withinShare(hits, ofBest); !anyClose(hits) {
+			hits = nearOnly(hits)
+			if hits = hits[:min(len(hits), mostNearMisses)]; len(hits) > 0 && room.buy(noCloseMatch) {
+				lines = append(lines, noCloseMatch)
+			}
+		}
+	}
+	quotes := p.bestFirst(hits, !search.hasConditions(), &room)
+	if len(quotes) == 0 {
+		lines = nil
+	}
+	lines = slices.Concat(lines, quotes, p.callsWith(search, &room), files)
 	for i := range lines {
 		lines[i].Section = Ranked
 	}
 	return lines
 }
+
+const mostNearMisses = 4
+
+// noCloseMatch heads near misses, so that its reader does not take them for the answer.
+var noCloseMatch = frame("Nothing matches closely. These come nearest:")
 
 // find returns the hits of a search.
 func (p *pack) find(search Search) (hits []rank.Hit) {
@@ -72,18 +91,18 @@ func (p *pack) find(search Search) (hits []rank.Hit) {
 func (p *pack) bestFirst(hits []rank.Hit, inContext bool, room *purse) (lines []Line) {
 	const maxMisses = 8
 	shown, lastDay := map[graph.Extent]bool{}, ""
-	for misses := 0; len(hits) > 0 && misses < maxMisses; hits = hits[1:] {
-		hit := hits[0]
+	for i, misses := 0, 0; i < len(hits) && misses < maxMisses; i++ {
+		hit := hits[i]
 		span := p.g.Spans[hit.Span]
 		if shown[span.Extent] || p.isOutdated(int(span.Message)) {
 			continue
 		}
 		group := []graph.Extent{span.Extent}
-		if inContext {
-			group = append(p.withSequels(span.Extent, p.End), p.restOfExchange(span, p.End)...)
+		if inContext && isFollowed(i, hit) {
+			group = append(p.withLatestWord(hit.Span, p.End), p.restOfExchange(span, p.End)...)
 		}
 		group = slices.DeleteFunc(group, func(e graph.Extent) bool { return shown[e] })
-		one, unbounded := p.newSelection(), purse(*room*2)
+		one, unbounded := p.newSelection(), *room*2
 		one.take(&unbounded, group...)
 		found, day := one.lines(), lastDay
 		found = slices.DeleteFunc(found, func(l Line) bool {
@@ -112,10 +131,41 @@ func (p *pack) bestFirst(hits []rank.Hit, inContext bool, room *purse) (lines []
 // sayWhere ends the quote of a span deep in a long message with the line to open that at.
 func (p *pack) sayWhere(l *Line, e graph.Extent) {
 	const deep = 4000 // bytes
-	if whole := p.g.Record(int(e.Message)).Text; e.Start > deep && p.Handles && p.g.Passage(e).Text == whole {
-		l.Line = strings.Count(whole[:e.Start], "\n") + 1
-		l.Text = fmt.Sprintf("%s (line %d)\n", strings.TrimSuffix(l.Text, "\n"), l.Line)
+	if whole := p.g.Record(int(e.Message)).Text; e.Start > deep && p.Handles {
+		passage := strings.Index(whole, p.g.Passage(e).Text)
+		if passage < 0 {
+			return
+		}
+		l.Line, l.Page = text.Locate(whole, passage+int(e.Start), PageBytes)
+		where := fmt.Sprint("line ", l.Line)
+		if l.Page > 1 {
+			where += fmt.Sprint(", page ", l.Page)
+		}
+		l.Text = fmt.Sprintf("%s (%s)\n", strings.TrimSuffix(l.Text, "\n"), where)
 	}
+}
+
+// PageBytes is the size of a page of an opened message. The host cuts a tool result to 16,000 characters in a small window.
+const PageBytes = 12_000
+
+// Locate returns the line, and the page from that line on, at which to open a text for a search:
+// where it holds the exact text, or else most of the query's words. That is the start if the first page will do.
+func (s Search) Locate(whole string) (line, page int) {
+	var best []int
+	if find := s.finder(); find != nil {
+		best = find(whole)
+	} else if wanted, most := graph.TermsOf(s.Query), 0; len(wanted) > 0 {
+		for start, end := range text.Sentences(whole) {
+			held := slices.DeleteFunc(graph.TermsOf(whole[start:end]), func(t text.Term) bool { return !slices.Contains(wanted, t) })
+			if len(held) > most {
+				best, most = []int{start, end}, len(held)
+			}
+		}
+	}
+	if best == nil || best[1] <= len(text.PageOf(whole, 1, 1, PageBytes).Text) {
+		return 1, 1
+	}
+	return text.Locate(whole, best[0], PageBytes)
 }
 
 func isFile(path, end string) bool {

@@ -28,7 +28,7 @@ type script struct {
 func newScript() *script {
 	cfg, g := settings.Default(), graphtest.New()
 	return &script{
-		Session: Session{Agent: "main", Graph: g, Index: rank.New(g)},
+		Session: Session{Agent: "main", Graph: g, Index: rank.New(g, nil)},
 		Sizes:   Sizes{cfg.WorkingSetTokens, cfg.KeepRecentTokens, cfg.ForwardBudget, cfg.HotSetMaxChars},
 		now:     time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC),
 		prices:  ledger.UsualPrices(),

@@ -137,9 +137,9 @@ func (s *Service) Sessions(context.Context, *pb.SessionsRequest) (*pb.SessionsRe
 	return res, err
 }
 
-// Ping shows that the sidecar is not frozen.
-func (*Service) Ping(context.Context, *pb.PingRequest) (*pb.PingResponse, error) {
-	return &pb.PingResponse{}, nil
+// Ping shows that the sidecar is not frozen, and whether it is encoding.
+func (s *Service) Ping(context.Context, *pb.PingRequest) (*pb.PingResponse, error) {
+	return &pb.PingResponse{Encoding: uint32(s.engine.Model.Queued())}, nil
 }
 
 func coded(err error) error {

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"compressor/gist/encoder"
+	"compressor/internal/engine"
 	"compressor/internal/settings"
+	"compressor/internal/store"
 )
 
 func newModel() *cobra.Command {
@@ -75,4 +79,25 @@ func fetchModel(cmd *cobra.Command, setting string) error {
 	}
 	return output(cmd, result, fmt.Sprintf("Downloaded %s (%s) to %s.\nIf the Gateway is running, restart it to use the model.\n",
 		result.Model, humanize.Bytes(uint64(e.Model().Size())), dir))
+}
+
+// encodeBacklog encodes for a few seconds what no sidecar has, as after an import. The next search goes on from there.
+func encodeBacklog(cmd *cobra.Command, e *engine.Engine, ref store.Ref) error {
+	const patience = 5 * time.Second
+	messages := 0
+	err := e.With(cmd.Context(), ref, func(s *engine.Session) error {
+		messages = len(s.Graph.Messages)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), patience)
+	defer cancel()
+	progress, erase := showProgress(cmd, messages)
+	defer erase()
+	if err := e.Model.CatchUp(ctx, e.VectorsOf(ref), func(left int) { progress(messages - left) }); ctx.Err() == nil {
+		return err
+	}
+	return cmd.Context().Err()
 }

@@ -33,7 +33,11 @@ func newReplay() *cobra.Command {
 			return err
 		}
 		return withEngine(cmd, func(e *engine.Engine) error {
-			progress, erase := showProgress(cmd, len(messages))
+			steps := len(messages)
+			if *ask != "" { // each message is played, and then encoded
+				steps *= 2
+			}
+			progress, erase := showProgress(cmd, steps)
 			replay, err := report.RunReplay(cmd.Context(), e, messages, *ask, int(*budget), time.Local, progress)
 			if erase(); err == nil && as.word == "facts" {
 				return printJSON(cmd, replay.Facts)

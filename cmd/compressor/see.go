@@ -106,6 +106,11 @@ func newSearch() *cobra.Command {
 	flags.IntVar(&l.Line, "line", 1, "the line to open at")
 	return onSession(cmd, func(e *engine.Engine, ref store.Ref, words string) error {
 		l.Query, l.Now = words, time.Now()
+		if words != "" {
+			if err := encodeBacklog(cmd, e, ref); err != nil {
+				return err
+			}
+		}
 		found, err := report.Search(cmd.Context(), e, ref, l)
 		return failUnless(found.Found, present(cmd, found, err, report.Style.Found))
 	})

@@ -39,6 +39,7 @@ func newServe() *cobra.Command {
 				}
 			}
 			eng := engine.New(cfg, logger)
+			eng.Model.Start()
 			service := sidecar.NewService(eng)
 			board := dashboard.Dashboard{Engine: eng, Doctor: func(ctx context.Context) doctor.Result { return doctor.Run(ctx, os.Args[0]) }}
 			stopTidying := sidecar.StartTidying(eng, logger)

@@ -120,3 +120,12 @@ func (t *Table) Cosines(query, buffer []float32) []float32 {
 	}
 	return cosines
 }
+
+// Cosine returns the cosine between two rows, which is 0 if either is empty.
+func (t *Table) Cosine(a, b int) float32 {
+	x, y, dot := t.row(a), t.row(b), int32(0)
+	for i := range x {
+		dot += int32(int8(x[i])) * int32(int8(y[i]))
+	}
+	return float32(dot) * t.scales[a] * t.scales[b]
+}

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"compressor/gist"
 	"compressor/graph"
 	"compressor/internal/settings"
 	"compressor/internal/store"
@@ -26,6 +27,7 @@ const IdleTime = 15 * time.Minute
 // An Engine is safe for concurrent use. Calls on one session take turns.
 type Engine struct {
 	Store    *store.Store
+	Model    *gist.Model // start it to have sessions encoded in the background
 	Settings settings.Settings
 	Log      *slog.Logger
 
@@ -46,12 +48,12 @@ type openSession struct {
 // New returns an engine on the settings' state folder. It opens no file until a session needs it.
 func New(cfg settings.Settings, log *slog.Logger) *Engine {
 	st := store.Open(cfg.StateDir, graph.Options{IndexToolResults: cfg.IngestToolResults}, log)
-	return &Engine{Store: st, Settings: cfg, Log: log, open: map[store.Ref]*openSession{}}
+	return &Engine{Store: st, Model: gist.NewModel(cfg.Model, log), Settings: cfg, Log: log, open: map[store.Ref]*openSession{}}
 }
 
 // Close closes the files. No call may be under way.
 func (e *Engine) Close() error {
-	var errs []error
+	errs := []error{e.Model.Close()}
 	for _, s := range e.open {
 		errs = append(errs, s.Close())
 	}
@@ -62,13 +64,24 @@ func (e *Engine) Close() error {
 // It may run more than once, so it must set its results rather than add to them.
 func (e *Engine) With(ctx context.Context, ref store.Ref, fn func(*Session) error) error {
 	return e.inTurn(ctx, ref, func(s *Session) error {
-		return s.Transact(ref.Key, func() error {
-			if err := s.refresh(); err != nil {
-				return err
-			}
-			return fn(s)
-		})
+		err := s.transact(ref.Key, fn)
+		if ref.Key = ""; err == nil && s.Vectors.Behind() {
+			e.Model.Queue(ref, e.VectorsOf(ref))
+		}
+		return err
 	})
+}
+
+// VectorsOf returns the way by which the model reaches a session, for as long as that is in memory.
+func (e *Engine) VectorsOf(ref store.Ref) gist.Visit {
+	return func(ctx context.Context, fn func(*gist.Vectors) error) error {
+		return e.inTurn(ctx, ref, func(s *Session) error {
+			if s.Graph == nil {
+				return nil
+			}
+			return s.transact("", func(s *Session) error { return fn(s.Vectors) })
+		})
+	}
 }
 
 // Glance is [Engine.With] for a caller that goes through many sessions. It leaves none in memory that was not there.
@@ -98,7 +111,7 @@ func (e *Engine) inTurn(ctx context.Context, ref store.Ref, fn func(*Session) er
 	e.mu.Lock()
 	s := e.open[name]
 	if s == nil {
-		s = &openSession{Session: Session{Session: e.Store.Session(ref), Settings: e.Settings}, turn: make(chan struct{}, 1)}
+		s = &openSession{Session: Session{Session: e.Store.Session(ref), Settings: e.Settings, model: e.Model}, turn: make(chan struct{}, 1)}
 		e.open[name] = s
 	}
 	s.users++

@@ -26,7 +26,7 @@ type Lookup struct {
 	Now time.Time // in the user's zone
 
 	Handle     string
-	Page, Line int // where to start, from 1
+	Page, Line int // where to start, from 1; by default where Exact or Query matches
 
 	Query, Exact, File string
 	Since, Until       string // days, or times in words
@@ -120,9 +120,10 @@ func (s *Session) open(l Lookup) (Found, error) {
 
 // page returns the page of a text that the lookup asks for, under a line that says where it is.
 func (l Lookup) page(title, whole string) Found {
-	// The host cuts a tool result to 16,000 characters in a small window.
-	const pageBytes = 12_000
-	p := text.PageOf(whole, l.Line, l.Page, pageBytes)
+	if max(l.Line, l.Page) <= 1 && max(len(l.Query), len(l.Exact)) <= maxLookupBytes {
+		l.Line, l.Page = packer.Search{Query: l.Query, Exact: l.Exact}.Locate(whole)
+	}
+	p := text.PageOf(whole, l.Line, l.Page, packer.PageBytes)
 	if p.Text == "" {
 		return Found{Text: fmt.Sprintf("%s: nothing there; it has %d lines, and %d pages from line %d.", title, p.Lines, p.Pages, max(l.Line, 1))}
 	}

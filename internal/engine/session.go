@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"compressor/gist"
 	"compressor/graph"
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
@@ -24,9 +25,20 @@ type Session struct {
 	*store.Session
 	Settings settings.Settings
 	Epoch    packer.Epoch
+	Vectors  *gist.Vectors
 
 	index      *rank.Index
-	generation int // of the stored session, when the two above were derived
+	generation int // of the stored session, when the three above were derived
+	model      *gist.Model
+}
+
+func (s *Session) transact(key string, fn func(*Session) error) error {
+	return s.Transact(key, func() error {
+		if err := s.refresh(); err != nil {
+			return err
+		}
+		return fn(s)
+	})
 }
 
 // refresh renews the index and the epoch if the stored session was loaded or rewritten since they were derived.
@@ -47,7 +59,8 @@ func (s *Session) refresh() error {
 	if !sound || !epoch.IsSound() { // that costs one rebuild
 		epoch = packer.Epoch{}
 	}
-	s.Epoch, s.index, s.generation = epoch, rank.New(s.Graph), s.Generation
+	s.Vectors = s.model.Vectors(s.Graph, s.Session)
+	s.Epoch, s.index, s.generation = epoch, rank.New(s.Graph, s.Vectors), s.Generation
 	if s.Ephemeral() && s.Generation == 1 {
 		return s.BorrowPins()
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheCapDropsOnlyWhatTheHostCanGiveBack(t *testing.T) {
-	g := newGateway(t, func(s *settings.Settings) { s.MaxStoreMB = 3 })
+	g := newGateway(t, func(s *settings.Settings) { s.MaxStoreMB = 4 })
 	oldest, output := g.main(), listing("core", 900)
 	oldest.exchange("Never delete the archive.", "OK.")
 	shrunk := shrunkHandle.FindString(oldest.runShrunk("make", output, 300))
@@ -46,8 +46,8 @@ func TestTheCapDropsOnlyWhatTheHostCanGiveBack(t *testing.T) {
 		size += len(data)
 	}
 	ids := held()
-	if size > 3_200_000 || len(ids) < 3 || ids[0] != "imported" || ids[1] != fmt.Sprintf("s%02d", 17-len(ids)) || slices.Contains(ids, oldest.ref.ID) {
-		t.Errorf("the files take %d bytes and hold %q; want about 3 MB, the import and the newest", size, ids)
+	if size > 4_200_000 || len(ids) < 3 || ids[0] != "imported" || ids[1] != fmt.Sprintf("s%02d", 17-len(ids)) || slices.Contains(ids, oldest.ref.ID) {
+		t.Errorf("the files take %d bytes and hold %q; want about 4 MB, the import and the newest", size, ids)
 	}
 	imported.holdsAll()
 	oldest.evict()

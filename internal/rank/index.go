@@ -16,13 +16,16 @@ type Index struct {
 	Weights Weights
 
 	g        *graph.Graph
+	meaning  Meaning
 	speakers speakers
 	speaker  []uint16 // of each message
 	scratch  scratch
 }
 
-// New returns an index of g.
-func New(g *graph.Graph) *Index { return &Index{Weights: DefaultWeights(), g: g} }
+// New returns an index of g. If meaning is nil, it goes by words alone.
+func New(g *graph.Graph, meaning Meaning) *Index {
+	return &Index{Weights: DefaultWeights(), g: g, meaning: meaning}
+}
 
 // catchUp takes in the messages that the graph has gained.
 func (x *Index) catchUp() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"compressor/gist"
 	"compressor/internal/text"
 )
 
@@ -45,9 +46,11 @@ type word struct {
 
 // A plan is a query, resolved against an index.
 type plan struct {
-	words    []word  // heaviest first
-	mass     float32 // the weight of all words, those that no span holds too
-	closest  float32 // the highest score of any span's own words
+	words    []word       // heaviest first
+	mass     float32      // the weight of all words, those that no span holds too
+	closest  float32      // the highest score of any span's own words and meaning
+	near     []gist.Match // the spans that are closest in meaning
+	usual    float32      // the closeness of the best span that is not among them
 	speakers []uint16
 	dates    []text.Period
 	end      int32 // the first hidden span
@@ -63,21 +66,24 @@ func (x *Index) plan(q Query) plan {
 	found := text.Terms(s)
 	p := plan{speakers: x.speakers.named(s, found), end: int32(x.g.FirstSpan(q.End)), only: q.Only, floor: q.Floor}
 
-	weights, asks := map[text.Term]float32{}, text.IsQuestion(s)
+	weights, asks, hasSubject := map[text.Term]float32{}, text.IsQuestion(s), false
 	for start, end := range text.Sentences(s) {
-		weight := float32(1)
-		if asks && !text.IsQuestion(s[start:end]) {
+		sentence, weight := s[start:end], float32(1)
+		if asks && !text.IsQuestion(sentence) {
 			weight = x.Weights.Aside
-		} else {
-			p.dates = append(p.dates, text.Dates(s[start:end], q.Now)...)
+		} else if dates := text.Dates(sentence, q.Now); len(dates) > 0 {
+			p.dates = append(p.dates, dates...)
+			sentence = text.WithoutRelativeDates(sentence, q.Now)
 		}
-		for _, t := range text.Terms(s[start:end]) {
+		for _, t := range text.Terms(sentence) {
 			if !smallTalk[t] {
-				weights[t] = max(weights[t], weight)
+				weights[t], hasSubject = max(weights[t], weight), hasSubject || !framing[t]
 			}
 		}
 	}
-	if len(weights) <= followUp && asks {
+	if !hasSubject && len(p.dates) > 0 { // "what did we talk about last week?" asks for a time alone
+		clear(weights)
+	} else if len(weights) <= followUp && asks {
 		for _, t := range text.Terms(text.Clip(q.Earlier, maxPrompt)) {
 			if !smallTalk[t] {
 				weights[t] = max(weights[t], x.Weights.Borrowed)
@@ -105,6 +111,9 @@ func (x *Index) plan(q Query) plan {
 	}
 	p.words = slices.DeleteFunc(p.words, func(w word) bool { return len(w.spans) == 0 || w.weight == 0 })
 	p.words = p.words[:min(len(p.words), maxWords)]
+	if hasSubject {
+		p.near, p.usual = x.nearest(s, &p)
+	}
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"compressor/graph"
+	"compressor/internal/chat"
 	"compressor/internal/text"
 )
 
@@ -13,6 +14,7 @@ import (
 const (
 	maxPostings = 16_000 // read for the query, and a quarter as many for its echo
 	maxSeeds    = 128    // best matches whose surroundings are scored
+	maxNear     = 128    // spans that are scored by their meaning
 	maxDated    = 256    // spans scored for each time that the prompt names
 	echoSources = 4      // best matches whose words are searched for in turn
 	echoWords   = 24
@@ -24,7 +26,18 @@ type Hit struct {
 	Span  int
 	Score float32
 	Parts Parts
+	Fit   Fit
 }
+
+// A Fit says how well a span itself answers a query. Something always scores best, even for a subject that never came up.
+type Fit uint8
+
+// The fits.
+const (
+	Far   Fit = iota // it shares a word, or stands beside a better hit
+	Near             // it may be what was meant
+	Close            // it is plainly about what was asked
+)
 
 // scratch holds what one search has learnt of each span and message. Between
 // searches it is all zero.
@@ -35,8 +48,10 @@ type scratch struct {
 }
 
 type spanMatch struct {
-	words           uint64 // bit i: holds the query's word i
-	score, echo     float32
+	words           uint64  // bit i: holds the query's word i
+	score           float32 // of its words and its meaning
+	meaning         float32 // that part of it
+	closeness, echo float32
 	touched, scored bool
 }
 
@@ -57,7 +72,7 @@ func (s *scratch) touch(span int32) *spanMatch {
 func (x *Index) Search(q Query) []Hit {
 	x.catchUp()
 	p := x.plan(q)
-	if len(p.words) == 0 && len(p.dates) == 0 {
+	if len(p.words)+len(p.near)+len(p.dates) == 0 {
 		return nil
 	}
 	s := &x.scratch
@@ -83,15 +98,15 @@ func (x *Index) Search(q Query) []Hit {
 			m.scored = true
 			at := int(x.g.Spans[span].Message)
 			parts := x.priors(&p, span)
-			parts.Words, parts.Echo = m.score, x.Weights.Echo*m.echo*p.closest
-			if len(p.words) > 0 {
+			parts.Words, parts.Meaning, parts.Echo = m.score-m.meaning, m.meaning, x.Weights.Echo*m.echo*p.closest
+			if p.closest > 0 {
 				parts.Neighbours = x.neighbours(&p, span)
 			}
 			if len(p.dates) > 0 {
 				parts.Date = x.Weights.Date * p.dated(x.g.Messages[at].Time)
 			}
 			if score := parts.score(); score > p.floor {
-				hits = append(hits, Hit{int(span), score, parts})
+				hits = append(hits, Hit{int(span), score, parts, x.fit(&p, span)})
 			}
 		}
 	}
@@ -104,9 +119,11 @@ func (x *Index) Search(q Query) []Hit {
 		consider(span, span+1)
 	}
 	for _, r := range p.dates {
-		from, to := x.firstAt(r.From.UnixMilli()), x.firstAt(r.To.UnixMilli())
-		consider(from, min(to, from+maxDated))
+		for _, span := range x.saidIn(r, p.end) {
+			consider(span, span+1)
+		}
 	}
+	x.preferDated(&p, hits)
 	slices.SortFunc(hits, func(a, b Hit) int {
 		if keyOf(a.Score, int32(a.Span)) > keyOf(b.Score, int32(b.Span)) {
 			return -1
@@ -116,18 +133,43 @@ func (x *Index) Search(q Query) []Hit {
 	return hits
 }
 
-// match scores spans by the query's words. It is BM25 without term counts,
-// which tell little in so short a text.
+// fit judges a span by the share of the query's words that it holds, and by its closeness in meaning.
+func (x *Index) fit(p *plan, span int32) Fit {
+	if p.mass == 0 { // the query asks for a time alone
+		return Close
+	}
+	m := &x.scratch.spans[span]
+	// The model is the better judge of whether a few shared words are chance, but it reads no tool's output.
+	byWordsAlone := len(p.near) == 0 || x.g.Spans[span].Origin == chat.Tool
+	switch words := p.weigh(m.words); {
+	case words >= 0.5 || m.closeness >= 1.6:
+		return Close
+	case words >= 0.25 && byWordsAlone || m.closeness >= 0.6:
+		return Near
+	}
+	return Far
+}
+
+// match scores spans by the query's words and its meaning. The first is BM25
+// without term counts, which tell little in so short a text.
 func (x *Index) match(p *plan) {
 	s := &x.scratch
 	visit(p.words, maxPostings, func(i int, span int32) {
 		m := s.touch(span)
 		m.words |= 1 << i
-		m.score += p.words[i].weight
+		m.score += p.words[i].weight / p.mass
 	})
+	const short, usual = 8, 20 // terms
+	for _, span := range s.touched {
+		s.spans[span].score /= 1 + x.Weights.Length*(float32(max(x.g.Spans[span].Terms, short))/usual-1)
+	}
+	for _, near := range p.near {
+		m := s.touch(near.Span)
+		m.closeness, m.meaning = near.Closeness, x.Weights.Meaning*(near.Closeness-p.usual)
+		m.score += m.meaning
+	}
 	for _, span := range s.touched {
 		m, e := &s.spans[span], x.g.Spans[span]
-		m.score /= p.mass
 		p.closest = max(p.closest, m.score)
 		whole := &s.messages[e.Message]
 		whole.words |= m.words
@@ -224,6 +266,35 @@ func (x *Index) echo(p *plan, sources []int32) {
 	for _, span := range s.touched {
 		if m := &s.spans[span]; m.echo > 0 {
 			m.echo /= max(strongest, m.echo)
+		}
+	}
+}
+
+// saidIn returns the spans of a period. Of a long one, it returns the openings of people's messages, spread over all of it.
+func (x *Index) saidIn(r text.Period, end int32) (spans []int32) {
+	from, to := x.firstAt(r.From.UnixMilli()), min(x.firstAt(r.To.UnixMilli()), end)
+	for span := from; span < to; span++ {
+		if s := &x.g.Spans[span]; to-from <= maxDated || s.Origin.Person() && int(span) == x.g.FirstSpan(int(s.Message)) {
+			spans = append(spans, span)
+		}
+	}
+	n := min(len(spans), maxDated)
+	for i := range n {
+		spans[i] = spans[i*len(spans)/n]
+	}
+	return spans[:n]
+}
+
+// preferDated marks down the hits from other times, if the time that the prompt names has a
+// close one. Otherwise that may be when something happens, and not when it was said.
+func (x *Index) preferDated(p *plan, hits []Hit) {
+	if !slices.ContainsFunc(hits, func(h Hit) bool { return h.Fit == Close && h.Parts.Date == x.Weights.Date }) || len(p.dates) == 0 {
+		return
+	}
+	for i := range hits {
+		if h := &hits[i]; h.Parts.Date == 0 {
+			h.Parts.Time = x.Weights.Elsewhen
+			h.Score = h.Parts.score()
 		}
 	}
 }

@@ -60,15 +60,12 @@ func TestSignals(t *testing.T) {
 		play         func(*script) (better, worse int)
 		off          func(*Weights)
 	}{
-		{"lean", "kiln?", func(s *script) (int, int) {
-			s.user("pond, gate, shed, barn")
+		{"length", "kiln?", func(s *script) (int, int) {
+			const others = "pond gate shed barn hedge orchard meadow fence stable cart plough trough"
+			s.user("kiln " + others)
 			s.apart()
-			s.user("kiln")
-			a := s.user("1240")
-			s.apart()
-			s.user("kiln")
-			return a, s.user("Lovely weather outside, sunny indeed: 1240, pond, gate, shed, barn.")
-		}, func(w *Weights) { w.Lean = 0 }},
+			return twice(s, says(s, "kiln"), says(s, "kiln "+others))
+		}, func(w *Weights) { w.Length = 0 }},
 		{"echo", "Friday workshop?", func(s *script) (int, int) {
 			s.user("The workshop on Friday is raku.")
 			s.apart()
@@ -174,12 +171,12 @@ func TestScores(t *testing.T) {
 	hidden := s.user("The kiln cracked again.")
 	q := Query{Text: "Has the kiln cracked?", End: len(s.g.Messages) - 1, Now: s.now}
 	hits := s.Search(q)
-	if words := hit(hits, full).Parts.Words; words < 0.9 || words > 1.1 || hit(hits, hidden).Score > 0 {
-		t.Errorf("a full match has %v, want about 1, and a hidden span %v", words, hit(hits, hidden))
+	if words := hit(hits, full).Parts.Words; words < 1 || words > 1.5 || hit(hits, hidden).Score > 0 {
+		t.Errorf("a short, full match has %v, want a little over 1, and a hidden span %v", words, hit(hits, hidden))
 	}
 	for i, h := range hits {
 		p := h.Parts
-		want := (p.Words + p.Neighbours + p.Echo + p.Date) * p.Speaker * p.Origin * p.Place * p.News
+		want := (p.Words + p.Meaning + p.Neighbours + p.Echo + p.Date) * p.Speaker * p.Time * p.Origin * p.Place * p.News
 		if math.Abs(float64(h.Score-want)) > 1e-5 || i > 0 && h.Score > hits[i-1].Score {
 			t.Errorf("hit %d scores %v, out of order or unlike its parts: %v", i, h.Score, p)
 		}

@@ -18,7 +18,7 @@ type script struct {
 }
 
 func newScript() *script {
-	return &script{New(graphtest.New()), time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)}
+	return &script{New(graphtest.New(), nil), time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)}
 }
 
 // add returns the message's first span.

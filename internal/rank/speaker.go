@@ -3,6 +3,7 @@ package rank
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"compressor/graph"
 	"compressor/internal/text"
@@ -16,6 +17,7 @@ type speakers struct {
 }
 
 type speaker struct {
+	label    string
 	name     []text.Term
 	messages int
 }
@@ -33,7 +35,7 @@ func (s *speakers) add(name string) uint16 {
 		if s.byName == nil {
 			s.byName = map[string]uint16{}
 		}
-		s.all = append(s.all, speaker{name: text.Terms(name)})
+		s.all = append(s.all, speaker{label: name, name: text.Terms(name)})
 		n = uint16(len(s.all))
 		s.byName[name] = n
 	}
@@ -57,4 +59,14 @@ func (s *speakers) named(prompt string, found []text.Term) []uint16 {
 		}
 	}
 	return named
+}
+
+// addressed returns a prompt as it would be put to the speakers that it names. People
+// seldom name themselves, so to the model a name would point at what others say to them.
+func (s *speakers) addressed(prompt string, named []uint16) string {
+	for _, n := range named {
+		label := s.all[n-1].label
+		prompt = strings.NewReplacer(label+":", "", label+"'s", "your", label, "you").Replace(prompt)
+	}
+	return prompt
 }

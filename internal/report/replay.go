@@ -39,12 +39,13 @@ type Quoted struct {
 
 // RunReplay plays a transcript turn by turn, as a Gateway with the given budget
 // would, and then packs it for a question, which may be empty. Nothing is stored.
-// Progress hears how many messages are done.
+// Progress hears how many messages are played, and then for a question how many more are encoded.
 func RunReplay(ctx context.Context, e *engine.Engine, messages []chat.Message, ask string, budget int, zone *time.Location, progress func(int)) (Replay, error) {
 	var out Replay
 	ref := store.Ref{Agent: "main", ID: "replay", Ephemeral: true}
-	err := e.With(ctx, ref, func(s *engine.Session) error {
-		p := player{Session: s, budget: budget, zone: zone, calls: map[string]chat.Call{}}
+	var p player
+	play := func(s *engine.Session) error {
+		p = player{Session: s, budget: budget, zone: zone, calls: map[string]chat.Call{}}
 		for i, m := range messages {
 			progress(i)
 			out.HistoryTokens += m.Tokens
@@ -56,7 +57,9 @@ func RunReplay(ctx context.Context, e *engine.Engine, messages []chat.Message, a
 			return err
 		}
 		out.Bill, out.Facts = s.Bill(), FactsOf(s)
-
+		return nil
+	}
+	pack := func(s *engine.Session) error {
 		r := p.request(ask)
 		r.Force = packer.Asked
 		plan := s.Packer().Pack(s.Epoch, r)
@@ -69,7 +72,14 @@ func RunReplay(ctx context.Context, e *engine.Engine, messages []chat.Message, a
 			out.Tail = append(out.Tail, Quoted{at + 1, s.Graph.Messages[at].Tokens, q.Whole(at).Text})
 		}
 		return nil
-	})
+	}
+	err := e.With(ctx, ref, play)
+	if err == nil && ask != "" {
+		err = e.Model.CatchUp(ctx, e.VectorsOf(ref), func(left int) { progress(2*len(messages) - left) })
+	}
+	if err == nil {
+		err = e.With(ctx, ref, pack)
+	}
 	return out, errors.Join(err, e.Delete(context.WithoutCancel(ctx), ref))
 }
 

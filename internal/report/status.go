@@ -113,7 +113,7 @@ func layersOf(s *engine.Session, e packer.Epoch) []Layer {
 func episodesOf(s *engine.Session) []Episode {
 	const topicBytes = 120
 	episodes, messages := []Episode{}, s.Graph.Messages
-	for _, row := range gist.Episodes(s.Graph, gist.Options{Rows: s.Settings.KMax, Ema: s.Settings.PoolEma, SpansPerTurn: s.Settings.ChunksPerTurn, Protect: s.Settings.ProtectKinds}) {
+	for _, row := range s.Vectors.Episodes(gist.Options{Rows: s.Settings.KMax, Ema: s.Settings.PoolEma, SpansPerTurn: s.Settings.ChunksPerTurn, Protect: s.Settings.ProtectKinds}) {
 		e := Episode{First: row.From + 1, Last: row.To, From: messages[row.From].Time, To: messages[row.To-1].Time}
 		if row.Topic != nil {
 			e.Topic, e.Source = text.OneLine(text.Clip(s.Graph.Quote(row.Topic.Extent), topicBytes)), int(row.Topic.Message)+1

@@ -57,3 +57,10 @@ CREATE TABLE documents (
 CREATE TABLE commits (
   key TEXT NOT NULL UNIQUE
 ) STRICT;
+
+-- The vectors of a message's spans; see vectors.go.
+CREATE TABLE vectors (
+  at   INTEGER PRIMARY KEY,
+  tag  TEXT NOT NULL, -- of the model that made them
+  data BLOB NOT NULL
+) STRICT;

@@ -25,6 +25,9 @@ func (s *Session) Truncate(n int) error {
 	if n >= len(s.Graph.Messages) {
 		return nil
 	}
+	if err := s.db.Exec("DELETE FROM vectors WHERE at >= ?", n); err != nil {
+		return err
+	}
 	return s.setGraph(s.Graph.Truncate(n))
 }
 
@@ -32,6 +35,11 @@ func (s *Session) Truncate(n int) error {
 func (s *Session) Replace(records map[int]graph.Record) error {
 	if len(records) == 0 {
 		return nil
+	}
+	for at := range records {
+		if err := s.db.Exec("DELETE FROM vectors WHERE at = ?", at); err != nil {
+			return err
+		}
 	}
 	return s.setGraph(s.Graph.Replace(records))
 }
@@ -54,7 +62,7 @@ func (s *Session) setGraph(g *graph.Graph, err error) error {
 func (s *Session) Reset(conversation string) error {
 	s.Conversation, s.Position, s.Source, s.root = conversation, 0, "", ""
 	s.unscrubbed = s.unscrubbed || s.revision > 0
-	if err := s.db.Script("DELETE FROM messages; DELETE FROM chunks; DELETE FROM pins; DELETE FROM turns; DELETE FROM documents"); err != nil {
+	if err := s.db.Script("DELETE FROM messages; DELETE FROM chunks; DELETE FROM vectors; DELETE FROM pins; DELETE FROM turns; DELETE FROM documents"); err != nil {
 		return err
 	}
 	return cmp.Or(s.load(), s.writeSparePins())

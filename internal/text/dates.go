@@ -31,6 +31,19 @@ func Dates(text string, now time.Time) (periods []Period) {
 	return periods
 }
 
+// WithoutRelativeDates returns text with a space for each phrase that names a time by its
+// distance from now, as "last week" does. Said on another day, the same words meant another time.
+func WithoutRelativeDates(text string, now time.Time) string {
+	const fixed = yearNumber + monthName + maybeMay + monthNumber + weekdayName + seasonName + ordinalNumber + dateEdge
+	words, ends := locateDateWords(text)
+	for _, m := range slices.Backward(findDates(words, now)) {
+		if !slices.ContainsFunc(words[m.start:m.end], func(w dateWord) bool { return w.isAny(fixed) }) {
+			text = text[:ends[m.start]] + " " + text[ends[m.end]:]
+		}
+	}
+	return text
+}
+
 // A dateMatch is a period, and the words [start, end) that name it.
 type dateMatch struct {
 	Period

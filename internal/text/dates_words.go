@@ -147,7 +147,15 @@ var dateLexicon = func() map[string]dateWord {
 const firstCJK = '\u2e80'
 
 // dateWords returns the words of text, less fillers, and punctuation at the end.
-func dateWords(text string) (words []dateWord) {
+func dateWords(text string) []dateWord {
+	words, _ := locateDateWords(text)
+	return words
+}
+
+// locateDateWords is dateWords that also says where they lie: word i is within text[ends[i]:ends[i+1]].
+func locateDateWords(text string) (words []dateWord, ends []int) {
+	ends = []int{0}
+	length := len(text)
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		word := dateWord{class: otherWord}
@@ -174,8 +182,11 @@ func dateWords(text string) (words []dateWord) {
 		default:
 			words = append(words, word)
 		}
+		for len(ends) <= len(words) {
+			ends = append(ends, length-len(text))
+		}
 	}
-	return append(words, dateWord{class: punctuation})
+	return append(words, dateWord{class: punctuation}), append(ends, length)
 }
 
 func spacedWord(word string) dateWord {

@@ -41,6 +41,12 @@ func PageOf(s string, line, number, size int) Page {
 	return p
 }
 
+// Locate returns the line and the page number for which [PageOf] shows what follows an offset.
+func Locate(s string, offset, size int) (line, number int) {
+	before := s[:offset]
+	return strings.Count(before, "\n") + 1, (offset-strings.LastIndexByte(before, '\n')-1)/size + 1
+}
+
 func countLines(s string) int { return strings.Count(strings.TrimSuffix(s, "\n"), "\n") + 1 }
 
 // Counted returns a number with a noun whose plural ends in s: "1 rule", "1,200 rules".

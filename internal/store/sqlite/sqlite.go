@@ -213,6 +213,12 @@ func (c *Conn) Exec(query string, args ...any) error {
 	return c.write(func() error { return c.run(query, args...) })
 }
 
+// Cache is [Conn.Exec] for rows that only save work, which [Conn.Writes] does not count.
+func (c *Conn) Cache(query string, args ...any) error {
+	defer func() { c.writes-- }()
+	return c.Exec(query, args...)
+}
+
 // Script runs several statements that take no arguments.
 func (c *Conn) Script(statements string) error {
 	return c.write(func() error {

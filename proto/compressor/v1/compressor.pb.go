@@ -1925,7 +1925,9 @@ func (*PingRequest) Descriptor() ([]byte, []int) {
 }
 
 type PingResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of sessions with messages that the model has yet to encode.
+	Encoding      uint32 `protobuf:"varint,1,opt,name=encoding,proto3" json:"encoding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1958,6 +1960,13 @@ func (x *PingResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use PingResponse.ProtoReflect.Descriptor instead.
 func (*PingResponse) Descriptor() ([]byte, []int) {
 	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *PingResponse) GetEncoding() uint32 {
+	if x != nil {
+		return x.Encoding
+	}
+	return 0
 }
 
 var File_compressor_v1_compressor_proto protoreflect.FileDescriptor
@@ -2096,8 +2105,9 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x0fSessionsRequest\"F\n" +
 	"\x10SessionsResponse\x122\n" +
 	"\bsessions\x18\x01 \x03(\v2\x16.compressor.v1.SessionR\bsessions\"\r\n" +
-	"\vPingRequest\"\x0e\n" +
-	"\fPingResponse2\xfc\x06\n" +
+	"\vPingRequest\"*\n" +
+	"\fPingResponse\x12\x1a\n" +
+	"\bencoding\x18\x01 \x01(\rR\bencoding2\xfc\x06\n" +
 	"\x11CompressorService\x12E\n" +
 	"\x06Ingest\x12\x1c.compressor.v1.IngestRequest\x1a\x1d.compressor.v1.IngestResponse\x12Q\n" +
 	"\n" +
