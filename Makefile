@@ -17,7 +17,7 @@ export CLAUDE_CODE_DIR ?= $(CACHE)/claude-code-$(CLAUDE_CODE_VERSION)
 SETUP := scripts/setup.sh "$(CACHE)"
 YARDSTICK := "$(SHARED)/yardstick/run"
 
-.PHONY: build package release install test lint test-go test-race test-plugin test-e2e bench bench-gateway soak demo clean models go node openclaw runtimes chromium
+.PHONY: build package release install test lint test-go test-race test-plugin test-e2e bench bench-clearing bench-gateway soak demo clean models go node openclaw runtimes chromium
 .NOTPARALLEL:
 
 # bin/compressor and dist/index.js.
@@ -82,6 +82,10 @@ bench: build
 # Three recorded sessions through a real Gateway, on each engine and at four providers' prices.
 bench-gateway: package openclaw
 	node bench/gateway.ts "$(SHARED)"/corpus/agent/{769ddf2969b6,258c7280,63095cc2fdae}.session.jsonl
+
+# The time that clearing takes, and turns of 300 reads in a real Gateway.
+bench-clearing: package openclaw
+	node bench/clearing.ts
 
 soak: build
 	node bench/soak.ts

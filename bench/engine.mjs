@@ -27,7 +27,8 @@ const WAITS_FOR_MODEL = process.argv[2] === "recall";
 
 /** Bundles the plugin's source, as Node 22 does not run TypeScript. */
 async function loadPlugin() {
-  const contents = ["engine", "report", "sidecar"].map((name) => `export * from "./plugin/${name}.ts";`).join("");
+  const modules = ["plugin/engine", "plugin/report", "plugin/sidecar", "plugin/transform", "bench/transform"];
+  const contents = modules.map((name) => `export * from "./${name}.ts";`).join("");
   const options = { stdin: { contents, resolveDir: root }, bundle: true, platform: "node", format: "esm" };
   const [{ text }] = (await build({ ...options, write: false })).outputFiles;
   await stop(); // or its process would count as the sidecar's memory
@@ -37,9 +38,16 @@ async function loadPlugin() {
 /** A session as the host holds it. Its history only grows. */
 class Transcript {
   history = [];
+  /** The turn under way, which only loop calls can read. */
+  turn = [];
   #sizes = [];
 
+  #at(i) {
+    return this.history[i] ?? this.turn[i - this.history.length];
+  }
+
   #size(i) {
+    if (i >= this.history.length) return Buffer.byteLength(JSON.stringify(this.#at(i)));
     this.#sizes[i] ??= Buffer.byteLength(JSON.stringify(this.history[i]));
     return this.#sizes[i];
   }
@@ -69,20 +77,22 @@ class Transcript {
 
   page({ cursor = "0", maxBytes }) {
     const entries = [];
+    const length = this.history.length + this.turn.length;
     let at = Number(cursor);
-    for (let bytes = 0; at < this.history.length && entries.length < PAGE_MESSAGES; at++) {
+    if (at > length) return { kind: "reset" }; // The turn was abandoned.
+    for (let bytes = 0; at < length && entries.length < PAGE_MESSAGES; at++) {
       bytes += this.#size(at);
       if (bytes > maxBytes) break;
-      entries.push({ entryId: `e${at}`, message: priced(this.history[at]) });
+      entries.push({ entryId: `e${at}`, message: priced(this.#at(at)) });
     }
-    const hasMore = at < this.history.length;
+    const hasMore = at < length;
     const requiredBytes = hasMore && entries.length === 0 ? this.#size(at) : undefined;
     return { kind: "page", cursor: String(at), hasMore, requiredBytes, entries };
   }
 }
 
 export default async function open({ stateDir }) {
-  const { Engine, Reporter, Sidecar } = await loadPlugin();
+  const { Engine, Reporter, Sidecar, TRANSFORM, transformed } = await loadPlugin();
   const sessions = new Map();
   const warn = (line) => console.error(`compressor: ${line}`);
   let clock = 0;
@@ -93,6 +103,7 @@ export default async function open({ stateDir }) {
     cacheRetention: () => "short",
     memorySection: () => "",
     notesFolder: () => undefined,
+    editsAreCostly: () => false,
     isIncognito: () => false,
     now: () => clock,
     timeZone: () => "UTC",
@@ -108,7 +119,7 @@ export default async function open({ stateDir }) {
   const availableTools = new Set(["recall"]);
 
   return {
-    async assemble({ sessionId, history, prompt, budget, now }) {
+    async assemble({ sessionId, history, turn = [], prompt, budget, now }) {
       if (!sessions.has(sessionId)) sessions.set(sessionId, { transcript: new Transcript() });
       const session = sessions.get(sessionId);
       const ref = { sessionId, sessionKey: `agent:main:${sessionId}` };
@@ -129,6 +140,7 @@ export default async function open({ stateDir }) {
         await session.instance?.dispose();
         const grew = history.length > session.transcript.history.length;
         session.transcript.history = history;
+        session.transcript.turn = [];
         if (grew && WAITS_FOR_MODEL) {
           await engine.conversation(ref).sync.catchUp();
           while ((await sidecar.call("ping", {})).encoding > 0) await sleep(50);
@@ -137,8 +149,10 @@ export default async function open({ stateDir }) {
         session.instance = engine.instance();
         session.opening = await call(session.transcript.messages(), 0);
       }
+      session.transcript.turn = turn;
       const { messages } = await call(session.opening.messages, null);
-      return { messages, system: session.opening.systemPromptAddition };
+      const [sent, sentOfTurn] = transformed([messages, turn], TRANSFORM);
+      return { messages: sent, turn: sentOfTurn, system: session.opening.systemPromptAddition };
     },
 
     async toolResult({ sessionId, message, pending }) {

@@ -44,6 +44,7 @@ const host: Host = {
   cacheRetention: () => "short",
   memorySection: () => "",
   notesFolder: () => undefined,
+  editsAreCostly: () => false,
   isIncognito: () => false,
   now: () => clock,
   timeZone: () => "UTC",
@@ -55,7 +56,13 @@ const env = {
   COMPRESSOR_PLUGIN_DIR: stateDir,
 };
 const sidecar = new Sidecar(BINARY, env, () => {});
-const reporter = { turnBegan() {}, assembled() {}, fellBack: () => void count.fallbacks++, flush: async () => {} };
+const reporter = {
+  turnBegan() {},
+  assembled() {},
+  transformed() {},
+  fellBack: () => void count.fallbacks++,
+  flush: async () => {},
+};
 const engine = new Engine({ host, sidecar, reporter, pluginDir: stateDir });
 
 function prose(words: number): string {

@@ -128,6 +128,8 @@ func TestGateway(t *testing.T) {
 		"on Codex":           {`{"lastTurn": 5, "lastAssemble": 6, "lastRuntime": "codex"}`, "", OK, "last turn", "ran on codex"},
 		"in the user's zone": {`{"lastTurn": 7, "lastAssemble": 8}`, `{"timeZone": "Asia/Tokyo"}`, Warning, "last turn", "09:00:00 JST"},
 		"function changed":   {`{"hostVersion": "9", "changed": ["feed"]}`, `{"hostVersion": "9"}`, Fault, "host", "has changed feed"},
+		"transform works":    {`{"lastTransformed": 6, "lastUntransformed": 5}`, "", OK, "clearing", "went through"},
+		"transform passed":   {`{"lastTransformed": 5, "lastUntransformed": 6}`, "", Warning, "clearing", "Nothing is lost"},
 		"torn report":        {`{"lastT`, "", Fault, "last turn", "gateway.json"},
 		"new fallback":       {fallback(time.Hour), "", Warning, "fallbacks", "deadline"},
 		"old fallback":       {fallback(2 * recent), "", OK, "fallbacks", "3 in all"},

@@ -78,7 +78,7 @@ func checkGateway(ctx context.Context, config settings.Host, pluginDir, stateDir
 			"Make " + pluginDir + " writable and make room on its disk. A running Gateway then records what it has held back.",
 		})
 	}
-	return append(findings, g.checkFallbacks(), g.checkLastTurn())
+	return slices.Concat(findings, g.checkClearing(), []Finding{g.checkFallbacks(), g.checkLastTurn()})
 }
 
 func (g gateway) checkHost() Finding {

@@ -31,6 +31,9 @@ type Epoch struct {
 	Inputs  uint32 `json:"inputs"`  // by which a change of the pins or the analysis is noticed
 	Handles bool   `json:"handles"` // it offers handles
 
+	Stubs     []Stub `json:"stubs,omitempty"`     // in the order of their messages
+	ClearedAt int    `json:"clearedAt,omitempty"` // the number of messages at the last clearing
+
 	Blocks []Block `json:"-"`
 }
 

@@ -114,7 +114,9 @@ func (s *Session) Pack(e Epoch, r Request) Plan {
 		}
 	}
 	if reason != "" {
+		ofTurn := slices.DeleteFunc(e.Stubs, func(s Stub) bool { return s.At < p.End })
 		e = p.rebuild(p.allowance(reserve))
+		e.Stubs = ofTurn
 	}
 	if e.At == p.End && e.Allowance <= p.allowance(reserve) {
 		block = p.block(e, hits, min(reserve, p.Budget-p.size(e)))
@@ -131,6 +133,7 @@ func (p *pack) resume(e Epoch) (_ Epoch, answered bool) {
 	if e.At > p.End || e.History != p.historyMark(e.At) {
 		return Epoch{}, false
 	}
+	e.Stubs = p.validStubs(e)
 	for n := len(e.Blocks); n > 0 && e.Blocks[n-1].At >= p.End; n-- {
 		if last := e.Blocks[n-1]; last.At == p.End && (p.Prompt == "" || last.Prompt == checksum(p.Prompt)) {
 			return e, true
@@ -176,7 +179,7 @@ func (p *pack) size(e Epoch) int {
 	for _, b := range e.Blocks {
 		n += b.Tokens
 	}
-	return n
+	return n - e.Saved(max(e.Tail, p.First), p.End)
 }
 
 // sizeOf returns the tokens of message i in an epoch that began at message at.

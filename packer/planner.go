@@ -29,6 +29,9 @@ const (
 	HostCut    Reason = "host"    // the host no longer has the tail
 	Asked      Reason = "asked"   // by /compact
 	Changed    Reason = "changed" // the owner changed what is remembered, or the recall tool went
+
+	// Cleared stands among the reasons in the ledger, where stubs broke the cache and the epoch went on.
+	Cleared Reason = "cleared"
 )
 
 // reasonToRebuild returns the reason to rebuild now, if there is one.
@@ -55,13 +58,20 @@ func (p *pack) reasonToRebuild(e Epoch) Reason {
 
 	// The next checkpoint is likely to be the last one, and a part of what has come since.
 	target := max(e.OpeningSize, min(p.allowance(p.blockShare()), e.OpeningSize+(size-e.OpeningSize)*growthPercent/100))
-	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) || p.isSlowToRepay(size, target) {
+	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) {
 		return ""
 	}
-	if !p.Prices.Cached() || p.idle() > p.Prices.Lifetime {
+	return p.reasonByPrice(size, target, p.carried(e, size, target), p.idle())
+}
+
+// reasonByPrice returns the reason to cut a request from size to target tokens now,
+// if that pays, given the excess that requests have carried and the pause since the last.
+func (p *pack) reasonByPrice(size, target int, carried float64, pause time.Duration) Reason {
+	switch {
+	case !p.Prices.Cached() || pause > p.Prices.Lifetime:
 		return Expired
-	}
-	if p.carried(e, size, target)*p.Prices.Read >= patience*float64(target)*(p.Prices.Write-p.Prices.Read) {
+	case p.isSlowToRepay(size, target):
+	case carried*p.Prices.Read >= patience*float64(target)*(p.Prices.Write-p.Prices.Read):
 		return Priced
 	}
 	return ""
@@ -74,8 +84,7 @@ func (p *pack) reasonToRebuild(e Epoch) Reason {
 // 20 requests left one above the built-in engine's bill, and 10 left none.
 func (p *pack) isSlowToRepay(size, target int) bool {
 	const requests = 10
-	return p.idle() <= p.Prices.Lifetime &&
-		requests*float64(size-target)*p.Prices.Read < float64(target)*(p.Prices.Write-p.Prices.Read)
+	return requests*float64(size-target)*p.Prices.Read < float64(target)*(p.Prices.Write-p.Prices.Read)
 }
 
 // lost reports whether the host has dropped any real message from tail on.
@@ -116,7 +125,8 @@ func (p *pack) carried(e Epoch, size, target int) float64 {
 	// Going back a turn at a time, size is that of the history before it.
 	blocks, inTurn := e.Blocks, 0
 	for i := p.End - 1; i >= max(e.At, p.First) && size > target; i-- {
-		size -= p.sizeOf(i, e.At)
+		stub, _ := e.StubOf(i)
+		size -= p.sizeOf(i, e.At) - stub.Saved
 		switch p.g.Messages[i].Role {
 		case chat.Assistant:
 			inTurn++

@@ -4,6 +4,8 @@
  */
 
 import { type Assembled, type AssembleParams, RECALL_TOOL } from "./calls.ts";
+import { clear } from "./clear.ts";
+import { Clearing } from "./clearing.ts";
 import type { Conversation, Turn } from "./conversation.ts";
 import { answerFor } from "./planner.ts";
 
@@ -25,6 +27,7 @@ export function assemble(conversation: Conversation, params: AssembleParams): Pr
 }
 
 async function open(conversation: Conversation, params: AssembleParams, reserve: number): Promise<Assembled> {
+  const { host, reporter } = conversation.services;
   const recall = params.availableTools?.has(RECALL_TOOL) ?? false;
   const provider = params.runtimeSettings?.model?.provider;
   const model = params.model ?? "";
@@ -32,13 +35,15 @@ async function open(conversation: Conversation, params: AssembleParams, reserve:
     history: [...params.messages],
     // After an overflow, the prompt is the host's instruction to continue.
     prompt: conversation.overflowed ? "" : (params.prompt ?? ""),
-    system:
-      conversation.parent?.system ||
-      [conversation.services.host.memorySection(params), legend(recall)].filter(Boolean).join("\n\n"),
+    system: conversation.parent?.system || [host.memorySection(params), legend(recall)].filter(Boolean).join("\n\n"),
     recall,
     requests: 0,
     arrivedTokens: 0,
+    clearing: new Clearing(params.messages, (works) => {
+      if (!conversation.session.ephemeral) reporter.transformed(host.now(), works);
+    }),
   };
+  conversation.turn?.clearing.settle(false);
   conversation.turn = turn;
   conversation.model = provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model;
   conversation.system = turn.system;
@@ -55,20 +60,23 @@ async function loop(
   answer: Assembled,
   params: AssembleParams,
 ): Promise<Assembled> {
-  const { budget, sync } = conversation;
+  const { budget } = conversation;
+  const { clearing } = turn;
   turn.requests++;
   // The host hands our opening answer back with its own edits, such as the images that it loads into recent turns.
   const handedBack = { ...answer, messages: params.messages };
   // A run that a plugin or a voice call starts has no prompt here, and its messages go on with the turn so far.
   if (params.prompt === undefined) return handedBack;
   budget.loop(params.tokenBudget, params.availableTools);
+  await clear(conversation, turn);
+  budget.correct(clearing.tokens);
   turn.arrivedTokens = 0;
-  if (turn.pinsChanged || (answer.estimatedTokens > budget.tokens && answer.messages.length > 0)) {
+  if (turn.pinsChanged || clearing.replan || (answer.estimatedTokens > budget.tokens && answer.messages.length > 0)) {
     turn.pinsChanged = false;
+    clearing.replan = false;
     turn.replanned = true;
     turn.answer = await answerFor(conversation, turn);
   }
-  // Overflow recovery may cut this turn's results in the transcript, so take them in while they are whole.
-  if (!conversation.parent) sync.catchUp().catch(() => {});
-  return turn.replanned ? (turn.answer ?? handedBack) : handedBack;
+  const plan = turn.replanned ? (turn.answer ?? handedBack) : handedBack;
+  return { ...plan, messages: clearing.mark(plan.messages) };
 }

@@ -17,7 +17,12 @@ export class Budget {
   #sawLoop = false;
 
   get tokens(): number {
-    return Math.floor(Math.min(this.#opening - this.#schemas - this.#lost, 2 ** 31 - 1));
+    return this.whole - Math.ceil(this.#lost);
+  }
+
+  /** The tokens for history and the turn's own traffic together. */
+  get whole(): number {
+    return Math.floor(Math.min(this.#opening - this.#schemas, 2 ** 31 - 1));
   }
 
   /** Begins a turn. Its `tools` include those behind tool search, so a loop call's count is preferred. */
@@ -37,6 +42,11 @@ export class Budget {
     if (budget === undefined) return;
     this.#firstLoop ??= budget;
     this.#lost = Math.max(this.#firstLoop - budget, 0);
+  }
+
+  /** Puts the size of the turn's traffic, if it is known, in place of the host's figure. */
+  correct(traffic: number | undefined): void {
+    this.#lost = traffic ?? this.#lost;
   }
 }
 

@@ -1,10 +1,11 @@
 /**
  * What the plugin holds of one session between the host's calls, and the calls that simply go to the sidecar.
- * Those with more to them have files of their own: assemble.ts, compact.ts, shrink.ts and remind.ts.
+ * Those with more to them have files of their own: assemble.ts, clear.ts, compact.ts, shrink.ts and remind.ts.
  */
 
 import { Budget } from "./budget.ts";
 import type { Assembled, RecallArgs } from "./calls.ts";
+import type { Clearing } from "./clearing.ts";
 import type { Host } from "./host.ts";
 import type { Message } from "./message.ts";
 import type { Anchored } from "./plan.ts";
@@ -19,7 +20,7 @@ import { Queue, SHORT_WAIT_MS, within } from "./wait.ts";
 export interface Services {
   host: Host;
   sidecar: Caller;
-  reporter: Pick<Reporter, "turnBegan" | "assembled" | "fellBack" | "flush">;
+  reporter: Pick<Reporter, "turnBegan" | "assembled" | "fellBack" | "transformed" | "flush">;
   /** The folder of the plugin's own files. */
   pluginDir: string;
   /** Absent unless model-written notes are on. */
@@ -39,6 +40,9 @@ export interface Turn {
   requests: number;
   /** The tokens of the tool results that have arrived since the last request. */
   arrivedTokens: number;
+  readonly clearing: Clearing;
+  /** Where the turn starts in the sidecar's copy of the session, if the answer was planned from that. */
+  start?: number;
   answer?: Assembled;
   /** A later answer has taken the opening one's place. */
   replanned?: boolean;
@@ -80,7 +84,12 @@ export class Conversation {
   constructor(services: Services, session: Session) {
     this.services = services;
     this.session = session;
-    this.sync = new Sync(services.host, services.sidecar, session);
+    this.sync = new Sync(
+      services.host,
+      services.sidecar,
+      session,
+      (feed) => this.turn?.answer && this.turn.clearing.take(feed),
+    );
   }
 
   /** Gives the Gateway's side of a call to the sidecar. */

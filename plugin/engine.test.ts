@@ -66,6 +66,7 @@ class Stage {
         turnBegan: (_, runtime) => void this.reports.push(runtime),
         assembled: () => void this.reports.push("assembled"),
         fellBack: (_, cause) => void this.reports.push(cause),
+        transformed: () => {},
         flush: async () => {},
       },
     });

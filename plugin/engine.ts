@@ -155,6 +155,7 @@ export class Engine {
   #end(conversation: Conversation, turn: Turn): void {
     const { session } = conversation;
     conversation.turn = undefined;
+    turn.clearing.settle(false);
     if (internalRunOf(session.key)) {
       countRun(conversation, turn);
       this.#conversations.delete(session.id);

@@ -64,6 +64,8 @@ export interface Host extends Pages {
   memorySection(params: { sessionKey?: string; availableTools?: Set<string>; citationsMode?: string }): string;
   /** Gives the workspace in which a session's daily notes are wanted, if any. */
   notesFolder(agentId: string, sessionKey: string): string | undefined;
+  /** Reports whether an edit within a turn voids a model's later thinking, or its provider clears results anyway. */
+  editsAreCostly(model: string): boolean;
   isIncognito(sessionKey: string): boolean;
   now(): number;
   timeZone(): string;

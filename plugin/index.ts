@@ -16,6 +16,7 @@ import { Reporter } from "./report.ts";
 import { modelOf, Scribe } from "./scribe.ts";
 import { Sidecar } from "./sidecar.ts";
 import { THREAD_STREAMS } from "./threads.ts";
+import { TRANSFORM } from "./transform.ts";
 import { VERSION } from "./version.ts";
 
 const DESCRIPTION = "Check and inspect the compressor context engine";
@@ -54,6 +55,7 @@ export default function register(api: Api): void {
     },
     { runtimes: ["openclaw"] },
   );
+  api.registerTextTransforms?.({ input: [TRANSFORM] });
   api.on("session_end", async (event) => {
     if (event.reason === "deleted") await (await parts()).engine.delete(event);
     else if (RESETS.includes(event.reason ?? "")) await (await parts()).engine.conversation(event).writeDailyNotes();

@@ -34,6 +34,15 @@ export function textOf({ content, summary }: Pick<Message, "content" | "summary"
   return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
 }
 
+/** Gives the texts of a message that the host passes through its text transforms, in the host's order. */
+export function textsOf({ content = "" }: Message): string[] {
+  const strings = (value: unknown): string[] => {
+    if (typeof value === "string") return value ? [value] : [];
+    return value && typeof value === "object" ? Object.values(value).flatMap(strings) : [];
+  };
+  return strings(Array.isArray(content) ? content.map((part) => part.text ?? part.arguments) : content);
+}
+
 /** Tells an answer of the model from those in other sessions. The host's edits to its view leave this as it is. */
 export function fingerprint(answer: Message): string {
   return hash("sha256", `${answer.timestamp} ${answer.responseId} ${textOf(answer).trim()}`);

@@ -9,6 +9,8 @@ export interface Plan {
   /** Messages before this position lose their thinking blocks. */
   thinking: number;
   blocks: { before: number; text: string }[];
+  /** What is sent in the place of some tool results. */
+  stubs?: { position: number; text: string }[];
   tokens: number;
 }
 
@@ -23,12 +25,14 @@ export interface Anchored {
 
 export function apply(plan: Plan, messages: readonly Message[]): Message[] {
   const blocks = Map.groupBy(plan.blocks, (block) => block.before);
+  const stubs = new Map(plan.stubs?.map(({ position, text }) => [position, [{ type: "text", text }]]));
   const out = plan.checkpoint ? [say(plan.checkpoint)] : [];
   for (let i = plan.tail; i <= messages.length; i++) {
     for (const block of blocks.get(i) ?? []) out.push(say(block.text));
     const message = messages[i];
     const kept = message && tidy(message, i >= plan.thinking);
-    if (kept) out.push(kept);
+    const content = kept?.role === "toolResult" && stubs.get(i);
+    if (kept) out.push(content ? { ...kept, content } : kept);
   }
   return out;
 }
@@ -54,6 +58,7 @@ export function shift(plan: Plan, offset: number): Plan {
     tail: plan.tail + offset,
     thinking: plan.thinking + offset,
     blocks: plan.blocks.map(({ before, text }) => ({ before: before + offset, text })),
+    stubs: plan.stubs?.map(({ position, text }) => ({ position: position + offset, text })),
     tokens: plan.tokens,
   };
 }

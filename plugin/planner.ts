@@ -108,6 +108,7 @@ async function ask(conversation: Conversation, turn: Turn, session: Session, fro
   });
   if (plan.checkpointId && plan.checkpointId === known?.id) plan.checkpoint = known.text;
   conversation.checkpoint = { id: plan.checkpointId, text: plan.checkpoint };
+  if (!isScratch) turn.start = plan.turnStart;
   if (plan.rebuild && !isScratch) void conversation.writeDailyNotes();
   return shift(plan, from);
 }

@@ -47,6 +47,11 @@ export class Reporter {
     this.#note({ fallbackCount: 1, fallbacks: [create(FallbackSchema, { time, cause: cause.slice(0, CAUSE_CHARS) })] });
   }
 
+  /** Notes whether a request went through our text transform. */
+  transformed(time: number, did: boolean): void {
+    this.#note(did ? { lastTransformed: time } : { lastUntransformed: time });
+  }
+
   /** Notes where the sidecar listens, or with "" that none runs. */
   sidecarAt(sidecarAddress: string): void {
     this.#note({ sidecarAddress });

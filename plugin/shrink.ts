@@ -1,6 +1,7 @@
 /** Passes a new tool result by the sidecar, which may shorten it. */
 
 import type { ToolResult } from "./calls.ts";
+import { takesStubs } from "./clear.ts";
 import type { Conversation } from "./conversation.ts";
 import { estimateText, type Part, textOf } from "./message.ts";
 import { LONG_WAIT_MS, within } from "./wait.ts";
@@ -17,6 +18,7 @@ export async function shrink(conversation: Conversation, call: ToolResult): Prom
     turn.arrivedTokens += estimateText(text);
     return undefined;
   }
+  turn.clearing.settle(true); // A result shows that the last request was sent.
   return conversation.results.run(async () => {
     const shrinking = services.sidecar.call("shrink", {
       session,
@@ -25,8 +27,9 @@ export async function shrink(conversation: Conversation, call: ToolResult): Prom
       argsJson: JSON.stringify(call.args ?? {}),
       text,
       failed: call.isError,
-      room: budget.tokens - estimateText(turn.system) - turn.arrivedTokens,
+      room: budget.tokens - estimateText(turn.system) - turn.arrivedTokens + turn.clearing.clearable,
       recall: turn.recall,
+      stubs: takesStubs(conversation, turn),
     });
     const answer = await within(LONG_WAIT_MS, shrinking).catch(() => undefined);
     turn.arrivedTokens += answer?.tokens ?? estimateText(text);

@@ -28,10 +28,13 @@ export class Sync {
   readonly #sidecar: Caller;
   readonly #session: Session;
   readonly #ref: SessionRef;
+  readonly #watch: (feed: Feed) => void;
   readonly #queue = new Queue();
   #cursor?: string;
 
-  constructor(host: Host, sidecar: Caller, session: Session) {
+  /** `watch` is shown each page that is read. */
+  constructor(host: Host, sidecar: Caller, session: Session, watch: (feed: Feed) => void) {
+    this.#watch = watch;
     this.#host = host;
     this.#sidecar = sidecar;
     this.#session = session;
@@ -89,6 +92,7 @@ export class Sync {
       for await (const feed of feeds(this.#host, this.#ref, this.#cursor)) {
         await sending;
         if (feed.restart || feed.newestAnswer) this.newestAnswer = feed.newestAnswer;
+        this.#watch(feed);
         if (!feed.more) {
           last = feed;
           break;

@@ -58,7 +58,7 @@ func (s *Service) Assemble(ctx context.Context, req *pb.AssembleRequest) (*pb.As
 	plan, err := s.engine.Assemble(ctx, ref(req.GetSession()), turn)
 	res := &pb.AssembleResponse{
 		Checkpoint: plan.Checkpoint, Tail: uint32(plan.Tail), Thinking: uint32(plan.Thinking),
-		Tokens: int32(plan.Tokens), Rebuild: string(plan.Rebuild),
+		Tokens: int32(plan.Tokens), Rebuild: string(plan.Rebuild), Stubs: stubs(plan.Stubs), TurnStart: uint32(plan.End),
 	}
 	res.CheckpointId = fmt.Sprintf("%x", sha256.Sum256([]byte(plan.Checkpoint)))
 	if res.GetCheckpointId() == req.GetKnownCheckpoint() { // sending it is a tenth of a warm turn
@@ -68,6 +68,15 @@ func (s *Service) Assemble(ctx context.Context, req *pb.AssembleRequest) (*pb.As
 		res.Blocks = append(res.Blocks, &pb.Block{Before: uint32(b.Before), Text: b.Text})
 	}
 	return res, coded(err)
+}
+
+// Clear decides which tool results a turn's next request does without.
+func (s *Service) Clear(ctx context.Context, req *pb.ClearRequest) (*pb.ClearResponse, error) {
+	out, err := s.engine.Clear(ctx, ref(req.GetSession()), engine.Round{
+		Host: s.host(req.GetHost()), Feed: feed(req.GetFeed()), Prompt: req.GetPrompt(), Start: int(req.GetTurnStart()),
+		Budget: int(req.GetBudget()), OnlyWhenNeeded: req.GetOnlyWhenNeeded(), Bare: req.GetBare(),
+	})
+	return &pb.ClearResponse{Stubs: stubs(out.Stubs), Tokens: int32(out.Tokens), Clearable: int32(out.Clearable), Replan: out.Replan}, coded(err)
 }
 
 // Compact forces a rebuild.
@@ -86,7 +95,7 @@ func (s *Service) Compact(ctx context.Context, req *pb.CompactRequest) (*pb.Comp
 func (s *Service) Shrink(ctx context.Context, req *pb.ShrinkRequest) (*pb.ShrinkResponse, error) {
 	text, tokens, err := s.engine.Shrink(ctx, ref(req.GetSession()), engine.Arrival{
 		Call: chat.Call{ID: req.GetCallId(), Name: req.GetTool(), Args: req.GetArgsJson()},
-		Text: req.GetText(), Room: int(req.GetRoom()), Recall: req.GetRecall(),
+		Text: req.GetText(), Room: int(req.GetRoom()), Recall: req.GetRecall(), Stubs: req.GetStubs(),
 	})
 	return &pb.ShrinkResponse{Text: text, Tokens: int32(tokens)}, coded(err)
 }
@@ -160,6 +169,13 @@ func feed(f *pb.Feed) *engine.Feed {
 	out := &engine.Feed{From: f.GetFrom(), Cursor: f.GetCursor(), Restart: f.GetRestart(), More: f.GetMore(), Conversation: f.GetConversation()}
 	for _, e := range f.GetEntries() {
 		out.Entries = append(out.Entries, engine.Entry{ID: e.GetId(), JSON: e.GetJson()})
+	}
+	return out
+}
+
+func stubs(all []engine.Stub) (out []*pb.Stub) {
+	for _, s := range all {
+		out = append(out, &pb.Stub{Position: uint32(s.Position), EntryId: s.Entry, Text: s.Text, Saved: int32(s.Saved)})
 	}
 	return out
 }

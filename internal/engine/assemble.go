@@ -62,6 +62,8 @@ type Plan struct {
 	Tail       int
 	Thinking   int // messages before this position lose their thinking
 	Blocks     []Block
+	Stubs      []Stub
+	End        int // the number of messages before the turn
 	Tokens     int // in the provider's tokens, System included
 	Rebuild    packer.Reason
 }
@@ -112,15 +114,22 @@ func (s *Session) assemble(t Turn, v view) (Plan, error) {
 	packed := s.Packer().Pack(s.Epoch, r)
 
 	turn := ledger.Turn{At: v.end, Time: t.Now.UnixMilli(), Tokens: packed.Size + ours, Budget: budget, Retention: t.Retention}
-	if len(t.View) == 0 && s.LastTurn().At > 0 { // the host has cleared its view, but the earlier turns were still billed
+	if end := len(s.Graph.Messages); t.MidTurn && end > v.end+1 { // the turn's earlier requests were billed as they went
+		turn.At, turn.Tokens = end, turn.Tokens+s.tokensFrom(v.end)-packed.Saved(v.end, end)
+	} else if len(t.View) == 0 && s.LastTurn().At > 0 { // the host has cleared its view, but the earlier turns were still billed
 		turn.At = max(len(s.Graph.Messages), s.LastTurn().At)
 	}
-	plan := Plan{Checkpoint: packed.Checkpoint(), Tokens: int(float64(packed.Size+system) * provider.Scale), Rebuild: packed.Rebuild}
+	plan := Plan{Checkpoint: packed.Checkpoint(), Tokens: int(float64(packed.Size+system) * provider.Scale), Rebuild: packed.Rebuild, End: v.end}
 	if packed.Rebuilt {
 		plan.Tail, plan.Thinking = v.position(packed.Tail), v.position(packed.At)
 	}
 	for _, b := range packed.Blocks {
 		plan.Blocks = append(plan.Blocks, Block{v.position(b.At), b.Text()})
+	}
+	for _, stub := range packed.Stubs {
+		if at := slices.Index(v.messages, stub.At); at != unmatched {
+			plan.Stubs = append(plan.Stubs, Stub{Position: at, Text: stub.Text})
+		}
 	}
 	return plan, s.Adopt(packed, turn)
 }

@@ -27,5 +27,9 @@ func (s *Session) Bill() ledger.Bill {
 			runs = append(runs, run)
 		}
 	}
-	return ledger.Compare(s.Graph.Messages, s.Turns, runs)
+	bill := ledger.Compare(s.Graph.Messages, s.Turns, runs)
+	if shrunk, err := s.Shrunk(); err == nil { // the messages do not show what a stub took off
+		bill.Shrunk = shrunk
+	}
+	return bill
 }

@@ -30,6 +30,7 @@ type Session struct {
 	index      *rank.Index
 	generation int // of the stored session, when the three above were derived
 	model      *gist.Model
+	shortened  map[string]string // the shorter texts that wait to become stubs, by call id
 }
 
 func (s *Session) transact(key string, fn func(*Session) error) error {
@@ -59,7 +60,7 @@ func (s *Session) refresh() error {
 	if !sound || !epoch.IsSound() { // that costs one rebuild
 		epoch = packer.Epoch{}
 	}
-	s.Vectors = s.model.Vectors(s.Graph, s.Session)
+	s.Vectors, s.shortened = s.model.Vectors(s.Graph, s.Session), map[string]string{}
 	s.Epoch, s.index, s.generation = epoch, rank.New(s.Graph, s.Vectors), s.Generation
 	if s.Ephemeral() && s.Generation == 1 {
 		return s.BorrowPins()
@@ -131,7 +132,7 @@ func (s *Session) Prices() ledger.Prices { return ledger.Learn("", s.Graph.Messa
 func (s *Session) Adopt(plan packer.Plan, turn ledger.Turn) error {
 	turn.Rebuild = string(plan.Rebuild)
 	err, from := s.AddTurn(turn), turn.At
-	if plan.Rebuild != "" || plan.Rebuilt != s.Epoch.Rebuilt {
+	if plan.Rebuild != "" || plan.Rebuilt != s.Epoch.Rebuilt || len(plan.Stubs) != len(s.Epoch.Stubs) {
 		err, from = cmp.Or(err, s.PutDocument(store.Checkpoint, 0, plan.Epoch)), 0
 	}
 	err = cmp.Or(err, s.RemoveDocuments(store.Block, from))

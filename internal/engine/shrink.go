@@ -16,16 +16,26 @@ type Arrival struct {
 	Text   string
 	Room   int  // tokens that the turn can still grow by
 	Recall bool // we assembled this turn, and the model can call recall
+	// Stubs says that a call of [Engine.Clear] comes next, and that its stubs will be sent.
+	Stubs bool
 }
 
 // Shrink returns a shorter text for a result, or "" to leave it alone, and the
 // size of whichever goes out. The original is on the disk before it returns.
+//
+// A shorter text takes the result's place in the host's transcript for good. So
+// where it can wait and become a stub, it does.
 func (e *Engine) Shrink(ctx context.Context, ref store.Ref, a Arrival) (shorter string, tokens int, err error) {
 	err = e.With(ctx, ref, func(s *Session) error {
 		// Memory is no place for an only copy.
 		result, err := s.Shrink(a, !ref.Ephemeral)
-		if tokens = result.After; result.Reducer != "" {
-			shorter = result.Text
+		delete(s.shortened, a.Call.ID) // some providers use an id again
+		switch shorter, tokens = "", result.Before; {
+		case result.Reducer == "" || err != nil:
+		case result.Optional && a.Stubs:
+			s.shortened[a.Call.ID] = result.Text
+		default:
+			shorter, tokens = result.Text, result.After
 		}
 		return err
 	})

@@ -30,6 +30,7 @@ type Result struct {
 	Text          string
 	Reducer       string // the last step that changed the text; empty if Text is the original
 	Before, After int    // tokens
+	Optional      bool   // the original has room too, and needs no note
 }
 
 const (
@@ -80,6 +81,7 @@ func Reduce(s string, o Options) Result {
 		limit -= limit/20 + 1
 		r = d.fit(size, limit)
 	}
+	r.Optional = fits(size) && !endMissing
 	return r
 }
 

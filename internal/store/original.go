@@ -15,8 +15,8 @@ import (
 // HandlePrefix opens the handle of every original.
 const HandlePrefix = "#r"
 
-// An Original is a tool result of which the host's transcript has a shorter
-// copy. Its JSON form is part of the backup format.
+// An Original is a tool result of which the model got a shorter copy, which
+// may be all that the host's transcript has. Its JSON form is part of the backup format.
 type Original struct {
 	Conversation string `json:"conversation"`
 	Handle       string `json:"handle"`
@@ -70,6 +70,12 @@ func readOriginal(db *sqlite.Conn, clause string, args ...any) (Original, bool, 
 // Original returns the original behind one of the present conversation's handles.
 func (s *Session) Original(handle string) (Original, bool, error) {
 	return readOriginal(s.db, "conversation = ? AND handle = ?", s.Conversation, handle)
+}
+
+// Shrunk returns the tokens that were taken off the present conversation's results when they arrived.
+func (s *Session) Shrunk() (int, error) {
+	tokens, _, err := sqlite.First(s.db, sqlite.Column[int], "SELECT coalesce(sum(saved), 0) FROM originals WHERE conversation = ?", s.Conversation)
+	return tokens, err
 }
 
 // EachOriginal calls fn with the session's originals, one at a time and oldest

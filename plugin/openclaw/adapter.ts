@@ -92,6 +92,18 @@ export class OpenClaw implements Host {
     return this.#api.runtime.agent.resolveAgentWorkspaceDir(cfg, agentId);
   }
 
+  /** Anthropic clears results itself for requests that come directly and with an API key, if pruning is on. */
+  editsAreCostly(model: string): boolean {
+    const [provider, ...id] = model.split("/");
+    if (this.#sdk.ask("bindsClaudeThinkingPrefix", { id: id.join("/") }) ?? true) return true;
+    const { agents, auth, models } = this.#config;
+    if (provider !== "anthropic" || agents?.defaults?.contextPruning?.mode !== "cache-ttl") return false;
+    const baseUrl = models?.providers?.anthropic?.baseUrl || process.env.ANTHROPIC_BASE_URL;
+    const profiles = Object.values(auth?.profiles ?? {}).filter((profile) => profile.provider === provider);
+    const hasKey = profiles.length === 0 || profiles.some(({ mode }) => mode === "api_key");
+    return hasKey && (!baseUrl || URL.parse(baseUrl)?.hostname === "api.anthropic.com");
+  }
+
   isIncognito(sessionKey: string): boolean {
     return this.#sdk.ask("isIncognitoSessionKey", sessionKey) ?? sessionKey.includes("incognito");
   }

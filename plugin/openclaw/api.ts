@@ -39,13 +39,21 @@ export interface AgentConfig {
 
 /** The host's config. It holds secrets: never log or forward it. */
 export interface Config {
-  agents?: { defaults?: AgentConfig & { userTimezone?: string; compaction?: { memoryFlush?: { enabled?: boolean } } } };
+  agents?: {
+    defaults?: AgentConfig & {
+      userTimezone?: string;
+      contextPruning?: { mode?: string };
+      compaction?: { memoryFlush?: { enabled?: boolean } };
+    };
+  };
   plugins?: {
     slots?: { memory?: string; contextEngine?: string };
     entries?: Record<string, { hooks?: { allowConversationAccess?: boolean; allowPromptInjection?: boolean } }>;
   };
   tools?: { profile?: string; allow?: string[]; alsoAllow?: string[]; web?: unknown };
   mcp?: unknown;
+  auth?: { profiles?: Record<string, { provider?: string; mode?: string }> };
+  models?: { providers?: Record<string, { baseUrl?: string }> };
 }
 
 type Usage = Partial<Record<`${"input" | "output" | "cacheRead" | "cacheWrite"}Tokens` | "costUsd", number>>;
@@ -99,6 +107,7 @@ export interface Api {
     handle: (event: ToolResult, context: Partial<SessionRef>) => Promise<Pick<ToolResult, "result"> | undefined>,
     options: { runtimes: string[] },
   ): void;
+  registerTextTransforms?(transforms: { input: { from: RegExp; to: string }[] }): void;
   registerCommand(command: {
     name: string;
     description: string;

@@ -21,6 +21,7 @@ export interface Functions {
   readVisibleSessionTranscriptMessageEntries(session: SessionRef): Promise<Entry[]>;
   readSessionTranscriptEvents(session: SessionRef): Promise<Event[]>;
   buildMemorySystemPromptAddition(params: object): string | undefined;
+  bindsClaudeThinkingPrefix(model: { id: string }): boolean;
   isIncognitoSessionKey(key: string): boolean;
   resolveCommandAuthorization(params: object): { senderIsOwner: boolean };
   resolveAgentConfig(config: Config, agentId: string): AgentConfig | undefined;
@@ -69,6 +70,7 @@ const SHAPES: Record<Name, Shape> = {
   readVisibleSessionTranscriptMessageEntries: listOf(ENTRY),
   readSessionTranscriptEvents: listOf(EVENT),
   buildMemorySystemPromptAddition: is("string", "undefined"),
+  bindsClaudeThinkingPrefix: is("boolean"),
   isIncognitoSessionKey: is("boolean"),
   resolveCommandAuthorization: having({ senderIsOwner: is("boolean") }),
   resolveAgentConfig: is("object", "undefined"),
@@ -99,6 +101,7 @@ export class Sdk {
       import("openclaw/plugin-sdk/session-transcript-runtime"),
       import("openclaw/plugin-sdk/core"),
       import("openclaw/plugin-sdk/routing"),
+      import("openclaw/plugin-sdk/provider-model-shared"),
       import("openclaw/plugin-sdk/agent-sessions"),
       import("openclaw/plugin-sdk/agent-scope-runtime"),
       import("openclaw/plugin-sdk/sandbox"),

@@ -729,7 +729,10 @@ type AssembleResponse struct {
 	// Why this call rebuilt, or empty.
 	Rebuild string `protobuf:"bytes,6,opt,name=rebuild,proto3" json:"rebuild,omitempty"`
 	// Names the checkpoint, which is left out if the request knew this name.
-	CheckpointId  string `protobuf:"bytes,7,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
+	CheckpointId string  `protobuf:"bytes,7,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
+	Stubs        []*Stub `protobuf:"bytes,8,rep,name=stubs,proto3" json:"stubs,omitempty"`
+	// Where the turn starts, for a ClearRequest.
+	TurnStart     uint32 `protobuf:"varint,9,opt,name=turn_start,json=turnStart,proto3" json:"turn_start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -813,6 +816,20 @@ func (x *AssembleResponse) GetCheckpointId() string {
 	return ""
 }
 
+func (x *AssembleResponse) GetStubs() []*Stub {
+	if x != nil {
+		return x.Stubs
+	}
+	return nil
+}
+
+func (x *AssembleResponse) GetTurnStart() uint32 {
+	if x != nil {
+		return x.TurnStart
+	}
+	return 0
+}
+
 // Block is a [RANKED] message.
 type Block struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -867,6 +884,256 @@ func (x *Block) GetText() string {
 	return ""
 }
 
+// Stub is sent in the place of a tool result's text.
+type Stub struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The result's position in the view, for one of the history.
+	Position uint32 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	// The id of its entry, for one of the turn under way.
+	EntryId string `protobuf:"bytes,2,opt,name=entry_id,json=entryId,proto3" json:"entry_id,omitempty"`
+	Text    string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// The tokens that it saves.
+	Saved         int32 `protobuf:"varint,4,opt,name=saved,proto3" json:"saved,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stub) Reset() {
+	*x = Stub{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stub) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stub) ProtoMessage() {}
+
+func (x *Stub) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stub.ProtoReflect.Descriptor instead.
+func (*Stub) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Stub) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Stub) GetEntryId() string {
+	if x != nil {
+		return x.EntryId
+	}
+	return ""
+}
+
+func (x *Stub) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Stub) GetSaved() int32 {
+	if x != nil {
+		return x.Saved
+	}
+	return 0
+}
+
+type ClearRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// The turn's newest entries.
+	Feed *Feed `protobuf:"bytes,2,opt,name=feed,proto3" json:"feed,omitempty"`
+	Host *Host `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
+	// As in the turn's AssembleRequest and its answer.
+	Prompt    string `protobuf:"bytes,4,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	TurnStart uint32 `protobuf:"varint,5,opt,name=turn_start,json=turnStart,proto3" json:"turn_start,omitempty"`
+	// Tokens for the history and the turn together, less the prompt.
+	Budget int32 `protobuf:"varint,6,opt,name=budget,proto3" json:"budget,omitempty"`
+	// Clear only what does not fit: an edit voids this model's later thinking,
+	// or its provider clears results by itself.
+	OnlyWhenNeeded bool `protobuf:"varint,7,opt,name=only_when_needed,json=onlyWhenNeeded,proto3" json:"only_when_needed,omitempty"`
+	// The plan has no message in the user's role, and needs one if it has stubs.
+	Bare          bool `protobuf:"varint,8,opt,name=bare,proto3" json:"bare,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClearRequest) Reset() {
+	*x = ClearRequest{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClearRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClearRequest) ProtoMessage() {}
+
+func (x *ClearRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClearRequest.ProtoReflect.Descriptor instead.
+func (*ClearRequest) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ClearRequest) GetSession() *Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *ClearRequest) GetFeed() *Feed {
+	if x != nil {
+		return x.Feed
+	}
+	return nil
+}
+
+func (x *ClearRequest) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
+func (x *ClearRequest) GetPrompt() string {
+	if x != nil {
+		return x.Prompt
+	}
+	return ""
+}
+
+func (x *ClearRequest) GetTurnStart() uint32 {
+	if x != nil {
+		return x.TurnStart
+	}
+	return 0
+}
+
+func (x *ClearRequest) GetBudget() int32 {
+	if x != nil {
+		return x.Budget
+	}
+	return 0
+}
+
+func (x *ClearRequest) GetOnlyWhenNeeded() bool {
+	if x != nil {
+		return x.OnlyWhenNeeded
+	}
+	return false
+}
+
+func (x *ClearRequest) GetBare() bool {
+	if x != nil {
+		return x.Bare
+	}
+	return false
+}
+
+type ClearResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All the stubs for the turn's own results.
+	Stubs []*Stub `protobuf:"bytes,1,rep,name=stubs,proto3" json:"stubs,omitempty"`
+	// The size of the turn so far, less its prompt and without any stub.
+	Tokens int32 `protobuf:"varint,2,opt,name=tokens,proto3" json:"tokens,omitempty"`
+	// Tokens that a later call could still clear.
+	Clearable int32 `protobuf:"varint,3,opt,name=clearable,proto3" json:"clearable,omitempty"`
+	// The history has changed too, so the turn needs a new plan.
+	Replan        bool `protobuf:"varint,4,opt,name=replan,proto3" json:"replan,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClearResponse) Reset() {
+	*x = ClearResponse{}
+	mi := &file_compressor_v1_compressor_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClearResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClearResponse) ProtoMessage() {}
+
+func (x *ClearResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_compressor_v1_compressor_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClearResponse.ProtoReflect.Descriptor instead.
+func (*ClearResponse) Descriptor() ([]byte, []int) {
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ClearResponse) GetStubs() []*Stub {
+	if x != nil {
+		return x.Stubs
+	}
+	return nil
+}
+
+func (x *ClearResponse) GetTokens() int32 {
+	if x != nil {
+		return x.Tokens
+	}
+	return 0
+}
+
+func (x *ClearResponse) GetClearable() int32 {
+	if x != nil {
+		return x.Clearable
+	}
+	return 0
+}
+
+func (x *ClearResponse) GetReplan() bool {
+	if x != nil {
+		return x.Replan
+	}
+	return false
+}
+
 type CompactRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -884,7 +1151,7 @@ type CompactRequest struct {
 
 func (x *CompactRequest) Reset() {
 	*x = CompactRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[12]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -896,7 +1163,7 @@ func (x *CompactRequest) String() string {
 func (*CompactRequest) ProtoMessage() {}
 
 func (x *CompactRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[12]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -909,7 +1176,7 @@ func (x *CompactRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompactRequest.ProtoReflect.Descriptor instead.
 func (*CompactRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{12}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CompactRequest) GetSession() *Session {
@@ -971,7 +1238,7 @@ type CompactResponse struct {
 
 func (x *CompactResponse) Reset() {
 	*x = CompactResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[13]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -983,7 +1250,7 @@ func (x *CompactResponse) String() string {
 func (*CompactResponse) ProtoMessage() {}
 
 func (x *CompactResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[13]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -996,7 +1263,7 @@ func (x *CompactResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompactResponse.ProtoReflect.Descriptor instead.
 func (*CompactResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{13}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CompactResponse) GetCompacted() bool {
@@ -1054,14 +1321,17 @@ type ShrinkRequest struct {
 	Room int32 `protobuf:"varint,7,opt,name=room,proto3" json:"room,omitempty"`
 	// We assembled this turn and the model can call recall. Otherwise a result
 	// is shrunk only if `room` forces it.
-	Recall        bool `protobuf:"varint,8,opt,name=recall,proto3" json:"recall,omitempty"`
+	Recall bool `protobuf:"varint,8,opt,name=recall,proto3" json:"recall,omitempty"`
+	// A Clear comes next, and its stubs will be sent. A result that fits is then
+	// left alone, and its shorter text is among those.
+	Stubs         bool `protobuf:"varint,9,opt,name=stubs,proto3" json:"stubs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ShrinkRequest) Reset() {
 	*x = ShrinkRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[14]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1343,7 @@ func (x *ShrinkRequest) String() string {
 func (*ShrinkRequest) ProtoMessage() {}
 
 func (x *ShrinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[14]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1356,7 @@ func (x *ShrinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShrinkRequest.ProtoReflect.Descriptor instead.
 func (*ShrinkRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{14}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ShrinkRequest) GetSession() *Session {
@@ -1145,6 +1415,13 @@ func (x *ShrinkRequest) GetRecall() bool {
 	return false
 }
 
+func (x *ShrinkRequest) GetStubs() bool {
+	if x != nil {
+		return x.Stubs
+	}
+	return false
+}
+
 type ShrinkResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The replacement, or empty to leave the result alone.
@@ -1157,7 +1434,7 @@ type ShrinkResponse struct {
 
 func (x *ShrinkResponse) Reset() {
 	*x = ShrinkResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[15]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1169,7 +1446,7 @@ func (x *ShrinkResponse) String() string {
 func (*ShrinkResponse) ProtoMessage() {}
 
 func (x *ShrinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[15]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1182,7 +1459,7 @@ func (x *ShrinkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShrinkResponse.ProtoReflect.Descriptor instead.
 func (*ShrinkResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{15}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ShrinkResponse) GetText() string {
@@ -1224,7 +1501,7 @@ type RecallRequest struct {
 
 func (x *RecallRequest) Reset() {
 	*x = RecallRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[16]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1236,7 +1513,7 @@ func (x *RecallRequest) String() string {
 func (*RecallRequest) ProtoMessage() {}
 
 func (x *RecallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[16]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1249,7 +1526,7 @@ func (x *RecallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecallRequest.ProtoReflect.Descriptor instead.
 func (*RecallRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{16}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RecallRequest) GetSession() *Session {
@@ -1331,7 +1608,7 @@ type RecallResponse struct {
 
 func (x *RecallResponse) Reset() {
 	*x = RecallResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[17]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1343,7 +1620,7 @@ func (x *RecallResponse) String() string {
 func (*RecallResponse) ProtoMessage() {}
 
 func (x *RecallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[17]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1356,7 +1633,7 @@ func (x *RecallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecallResponse.ProtoReflect.Descriptor instead.
 func (*RecallResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{17}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RecallResponse) GetText() string {
@@ -1378,7 +1655,7 @@ type NoteRequest struct {
 
 func (x *NoteRequest) Reset() {
 	*x = NoteRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1390,7 +1667,7 @@ func (x *NoteRequest) String() string {
 func (*NoteRequest) ProtoMessage() {}
 
 func (x *NoteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[18]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1403,7 +1680,7 @@ func (x *NoteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NoteRequest.ProtoReflect.Descriptor instead.
 func (*NoteRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{18}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *NoteRequest) GetSession() *Session {
@@ -1435,7 +1712,7 @@ type NoteResponse struct {
 
 func (x *NoteResponse) Reset() {
 	*x = NoteResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1447,7 +1724,7 @@ func (x *NoteResponse) String() string {
 func (*NoteResponse) ProtoMessage() {}
 
 func (x *NoteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[19]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1460,7 +1737,7 @@ func (x *NoteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NoteResponse.ProtoReflect.Descriptor instead.
 func (*NoteResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{19}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{22}
 }
 
 type DeleteRequest struct {
@@ -1472,7 +1749,7 @@ type DeleteRequest struct {
 
 func (x *DeleteRequest) Reset() {
 	*x = DeleteRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[20]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1484,7 +1761,7 @@ func (x *DeleteRequest) String() string {
 func (*DeleteRequest) ProtoMessage() {}
 
 func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[20]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1497,7 +1774,7 @@ func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{20}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DeleteRequest) GetSession() *Session {
@@ -1515,7 +1792,7 @@ type DeleteResponse struct {
 
 func (x *DeleteResponse) Reset() {
 	*x = DeleteResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1804,7 @@ func (x *DeleteResponse) String() string {
 func (*DeleteResponse) ProtoMessage() {}
 
 func (x *DeleteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1817,7 @@ func (x *DeleteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteResponse.ProtoReflect.Descriptor instead.
 func (*DeleteResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{21}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{24}
 }
 
 type RemindRequest struct {
@@ -1561,7 +1838,7 @@ type RemindRequest struct {
 
 func (x *RemindRequest) Reset() {
 	*x = RemindRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1850,7 @@ func (x *RemindRequest) String() string {
 func (*RemindRequest) ProtoMessage() {}
 
 func (x *RemindRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1863,7 @@ func (x *RemindRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemindRequest.ProtoReflect.Descriptor instead.
 func (*RemindRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{22}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RemindRequest) GetSession() *Session {
@@ -1647,7 +1924,7 @@ type RemindResponse struct {
 
 func (x *RemindResponse) Reset() {
 	*x = RemindResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[23]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1659,7 +1936,7 @@ func (x *RemindResponse) String() string {
 func (*RemindResponse) ProtoMessage() {}
 
 func (x *RemindResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[23]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1672,7 +1949,7 @@ func (x *RemindResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemindResponse.ProtoReflect.Descriptor instead.
 func (*RemindResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{23}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *RemindResponse) GetText() string {
@@ -1708,7 +1985,7 @@ type CountRunRequest struct {
 
 func (x *CountRunRequest) Reset() {
 	*x = CountRunRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[24]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1720,7 +1997,7 @@ func (x *CountRunRequest) String() string {
 func (*CountRunRequest) ProtoMessage() {}
 
 func (x *CountRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[24]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1733,7 +2010,7 @@ func (x *CountRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountRunRequest.ProtoReflect.Descriptor instead.
 func (*CountRunRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{24}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CountRunRequest) GetSession() *Session {
@@ -1779,7 +2056,7 @@ type CountRunResponse struct {
 
 func (x *CountRunResponse) Reset() {
 	*x = CountRunResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[25]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1791,7 +2068,7 @@ func (x *CountRunResponse) String() string {
 func (*CountRunResponse) ProtoMessage() {}
 
 func (x *CountRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[25]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1804,7 +2081,7 @@ func (x *CountRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountRunResponse.ProtoReflect.Descriptor instead.
 func (*CountRunResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{25}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{28}
 }
 
 type SessionsRequest struct {
@@ -1815,7 +2092,7 @@ type SessionsRequest struct {
 
 func (x *SessionsRequest) Reset() {
 	*x = SessionsRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[26]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1827,7 +2104,7 @@ func (x *SessionsRequest) String() string {
 func (*SessionsRequest) ProtoMessage() {}
 
 func (x *SessionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[26]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1840,7 +2117,7 @@ func (x *SessionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionsRequest.ProtoReflect.Descriptor instead.
 func (*SessionsRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{26}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{29}
 }
 
 type SessionsResponse struct {
@@ -1853,7 +2130,7 @@ type SessionsResponse struct {
 
 func (x *SessionsResponse) Reset() {
 	*x = SessionsResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[27]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1865,7 +2142,7 @@ func (x *SessionsResponse) String() string {
 func (*SessionsResponse) ProtoMessage() {}
 
 func (x *SessionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[27]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1878,7 +2155,7 @@ func (x *SessionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionsResponse.ProtoReflect.Descriptor instead.
 func (*SessionsResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{27}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *SessionsResponse) GetSessions() []*Session {
@@ -1896,7 +2173,7 @@ type PingRequest struct {
 
 func (x *PingRequest) Reset() {
 	*x = PingRequest{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[28]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1908,7 +2185,7 @@ func (x *PingRequest) String() string {
 func (*PingRequest) ProtoMessage() {}
 
 func (x *PingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[28]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1921,7 +2198,7 @@ func (x *PingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PingRequest.ProtoReflect.Descriptor instead.
 func (*PingRequest) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{28}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{31}
 }
 
 type PingResponse struct {
@@ -1934,7 +2211,7 @@ type PingResponse struct {
 
 func (x *PingResponse) Reset() {
 	*x = PingResponse{}
-	mi := &file_compressor_v1_compressor_proto_msgTypes[29]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1946,7 +2223,7 @@ func (x *PingResponse) String() string {
 func (*PingResponse) ProtoMessage() {}
 
 func (x *PingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_compressor_v1_compressor_proto_msgTypes[29]
+	mi := &file_compressor_v1_compressor_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1959,7 +2236,7 @@ func (x *PingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PingResponse.ProtoReflect.Descriptor instead.
 func (*PingResponse) Descriptor() ([]byte, []int) {
-	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{29}
+	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *PingResponse) GetEncoding() uint32 {
@@ -2021,7 +2298,7 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\apartial\x18\t \x01(\bR\apartial\x12)\n" +
 	"\x10known_checkpoint\x18\n" +
 	" \x01(\tR\x0fknownCheckpoint\x12'\n" +
-	"\x0fcache_retention\x18\x14 \x01(\tR\x0ecacheRetention\"\xe7\x01\n" +
+	"\x0fcache_retention\x18\x14 \x01(\tR\x0ecacheRetention\"\xb1\x02\n" +
 	"\x10AssembleResponse\x12\x1e\n" +
 	"\n" +
 	"checkpoint\x18\x01 \x01(\tR\n" +
@@ -2031,10 +2308,33 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x06blocks\x18\x04 \x03(\v2\x14.compressor.v1.BlockR\x06blocks\x12\x16\n" +
 	"\x06tokens\x18\x05 \x01(\x05R\x06tokens\x12\x18\n" +
 	"\arebuild\x18\x06 \x01(\tR\arebuild\x12#\n" +
-	"\rcheckpoint_id\x18\a \x01(\tR\fcheckpointId\"3\n" +
+	"\rcheckpoint_id\x18\a \x01(\tR\fcheckpointId\x12)\n" +
+	"\x05stubs\x18\b \x03(\v2\x13.compressor.v1.StubR\x05stubs\x12\x1d\n" +
+	"\n" +
+	"turn_start\x18\t \x01(\rR\tturnStart\"3\n" +
 	"\x05Block\x12\x16\n" +
 	"\x06before\x18\x01 \x01(\rR\x06before\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"\xde\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"g\n" +
+	"\x04Stub\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\rR\bposition\x12\x19\n" +
+	"\bentry_id\x18\x02 \x01(\tR\aentryId\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x14\n" +
+	"\x05saved\x18\x04 \x01(\x05R\x05saved\"\x9f\x02\n" +
+	"\fClearRequest\x120\n" +
+	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
+	"\x04feed\x18\x02 \x01(\v2\x13.compressor.v1.FeedR\x04feed\x12'\n" +
+	"\x04host\x18\x03 \x01(\v2\x13.compressor.v1.HostR\x04host\x12\x16\n" +
+	"\x06prompt\x18\x04 \x01(\tR\x06prompt\x12\x1d\n" +
+	"\n" +
+	"turn_start\x18\x05 \x01(\rR\tturnStart\x12\x16\n" +
+	"\x06budget\x18\x06 \x01(\x05R\x06budget\x12(\n" +
+	"\x10only_when_needed\x18\a \x01(\bR\x0eonlyWhenNeeded\x12\x12\n" +
+	"\x04bare\x18\b \x01(\bR\x04bare\"\x88\x01\n" +
+	"\rClearResponse\x12)\n" +
+	"\x05stubs\x18\x01 \x03(\v2\x13.compressor.v1.StubR\x05stubs\x12\x16\n" +
+	"\x06tokens\x18\x02 \x01(\x05R\x06tokens\x12\x1c\n" +
+	"\tclearable\x18\x03 \x01(\x05R\tclearable\x12\x16\n" +
+	"\x06replan\x18\x04 \x01(\bR\x06replan\"\xde\x01\n" +
 	"\x0eCompactRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
 	"\x04feed\x18\x02 \x01(\v2\x13.compressor.v1.FeedR\x04feed\x12'\n" +
@@ -2050,7 +2350,7 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x13first_kept_entry_id\x18\x03 \x01(\tR\x10firstKeptEntryId\x12#\n" +
 	"\rtokens_before\x18\x04 \x01(\x05R\ftokensBefore\x12!\n" +
 	"\ftokens_after\x18\x05 \x01(\x05R\vtokensAfter\x12\x12\n" +
-	"\x04kept\x18\x06 \x01(\tR\x04kept\"\xe3\x01\n" +
+	"\x04kept\x18\x06 \x01(\tR\x04kept\"\xf9\x01\n" +
 	"\rShrinkRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12\x17\n" +
 	"\acall_id\x18\x02 \x01(\tR\x06callId\x12\x12\n" +
@@ -2059,7 +2359,8 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x04text\x18\x05 \x01(\tR\x04text\x12\x16\n" +
 	"\x06failed\x18\x06 \x01(\bR\x06failed\x12\x12\n" +
 	"\x04room\x18\a \x01(\x05R\x04room\x12\x16\n" +
-	"\x06recall\x18\b \x01(\bR\x06recall\"<\n" +
+	"\x06recall\x18\b \x01(\bR\x06recall\x12\x14\n" +
+	"\x05stubs\x18\t \x01(\bR\x05stubs\"<\n" +
 	"\x0eShrinkResponse\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
 	"\x06tokens\x18\x02 \x01(\x05R\x06tokens\"\x96\x02\n" +
@@ -2107,12 +2408,13 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\bsessions\x18\x01 \x03(\v2\x16.compressor.v1.SessionR\bsessions\"\r\n" +
 	"\vPingRequest\"*\n" +
 	"\fPingResponse\x12\x1a\n" +
-	"\bencoding\x18\x01 \x01(\rR\bencoding2\xfc\x06\n" +
+	"\bencoding\x18\x01 \x01(\rR\bencoding2\xc0\a\n" +
 	"\x11CompressorService\x12E\n" +
 	"\x06Ingest\x12\x1c.compressor.v1.IngestRequest\x1a\x1d.compressor.v1.IngestResponse\x12Q\n" +
 	"\n" +
 	"CommitTurn\x12 .compressor.v1.CommitTurnRequest\x1a!.compressor.v1.CommitTurnResponse\x12K\n" +
-	"\bAssemble\x12\x1e.compressor.v1.AssembleRequest\x1a\x1f.compressor.v1.AssembleResponse\x12H\n" +
+	"\bAssemble\x12\x1e.compressor.v1.AssembleRequest\x1a\x1f.compressor.v1.AssembleResponse\x12B\n" +
+	"\x05Clear\x12\x1b.compressor.v1.ClearRequest\x1a\x1c.compressor.v1.ClearResponse\x12H\n" +
 	"\aCompact\x12\x1d.compressor.v1.CompactRequest\x1a\x1e.compressor.v1.CompactResponse\x12E\n" +
 	"\x06Shrink\x12\x1c.compressor.v1.ShrinkRequest\x1a\x1d.compressor.v1.ShrinkResponse\x12E\n" +
 	"\x06Recall\x12\x1c.compressor.v1.RecallRequest\x1a\x1d.compressor.v1.RecallResponse\x12?\n" +
@@ -2135,7 +2437,7 @@ func file_compressor_v1_compressor_proto_rawDescGZIP() []byte {
 	return file_compressor_v1_compressor_proto_rawDescData
 }
 
-var file_compressor_v1_compressor_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_compressor_v1_compressor_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_compressor_v1_compressor_proto_goTypes = []any{
 	(*Session)(nil),            // 0: compressor.v1.Session
 	(*Feed)(nil),               // 1: compressor.v1.Feed
@@ -2149,24 +2451,27 @@ var file_compressor_v1_compressor_proto_goTypes = []any{
 	(*AssembleRequest)(nil),    // 9: compressor.v1.AssembleRequest
 	(*AssembleResponse)(nil),   // 10: compressor.v1.AssembleResponse
 	(*Block)(nil),              // 11: compressor.v1.Block
-	(*CompactRequest)(nil),     // 12: compressor.v1.CompactRequest
-	(*CompactResponse)(nil),    // 13: compressor.v1.CompactResponse
-	(*ShrinkRequest)(nil),      // 14: compressor.v1.ShrinkRequest
-	(*ShrinkResponse)(nil),     // 15: compressor.v1.ShrinkResponse
-	(*RecallRequest)(nil),      // 16: compressor.v1.RecallRequest
-	(*RecallResponse)(nil),     // 17: compressor.v1.RecallResponse
-	(*NoteRequest)(nil),        // 18: compressor.v1.NoteRequest
-	(*NoteResponse)(nil),       // 19: compressor.v1.NoteResponse
-	(*DeleteRequest)(nil),      // 20: compressor.v1.DeleteRequest
-	(*DeleteResponse)(nil),     // 21: compressor.v1.DeleteResponse
-	(*RemindRequest)(nil),      // 22: compressor.v1.RemindRequest
-	(*RemindResponse)(nil),     // 23: compressor.v1.RemindResponse
-	(*CountRunRequest)(nil),    // 24: compressor.v1.CountRunRequest
-	(*CountRunResponse)(nil),   // 25: compressor.v1.CountRunResponse
-	(*SessionsRequest)(nil),    // 26: compressor.v1.SessionsRequest
-	(*SessionsResponse)(nil),   // 27: compressor.v1.SessionsResponse
-	(*PingRequest)(nil),        // 28: compressor.v1.PingRequest
-	(*PingResponse)(nil),       // 29: compressor.v1.PingResponse
+	(*Stub)(nil),               // 12: compressor.v1.Stub
+	(*ClearRequest)(nil),       // 13: compressor.v1.ClearRequest
+	(*ClearResponse)(nil),      // 14: compressor.v1.ClearResponse
+	(*CompactRequest)(nil),     // 15: compressor.v1.CompactRequest
+	(*CompactResponse)(nil),    // 16: compressor.v1.CompactResponse
+	(*ShrinkRequest)(nil),      // 17: compressor.v1.ShrinkRequest
+	(*ShrinkResponse)(nil),     // 18: compressor.v1.ShrinkResponse
+	(*RecallRequest)(nil),      // 19: compressor.v1.RecallRequest
+	(*RecallResponse)(nil),     // 20: compressor.v1.RecallResponse
+	(*NoteRequest)(nil),        // 21: compressor.v1.NoteRequest
+	(*NoteResponse)(nil),       // 22: compressor.v1.NoteResponse
+	(*DeleteRequest)(nil),      // 23: compressor.v1.DeleteRequest
+	(*DeleteResponse)(nil),     // 24: compressor.v1.DeleteResponse
+	(*RemindRequest)(nil),      // 25: compressor.v1.RemindRequest
+	(*RemindResponse)(nil),     // 26: compressor.v1.RemindResponse
+	(*CountRunRequest)(nil),    // 27: compressor.v1.CountRunRequest
+	(*CountRunResponse)(nil),   // 28: compressor.v1.CountRunResponse
+	(*SessionsRequest)(nil),    // 29: compressor.v1.SessionsRequest
+	(*SessionsResponse)(nil),   // 30: compressor.v1.SessionsResponse
+	(*PingRequest)(nil),        // 31: compressor.v1.PingRequest
+	(*PingResponse)(nil),       // 32: compressor.v1.PingResponse
 }
 var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	2,  // 0: compressor.v1.Feed.entries:type_name -> compressor.v1.Entry
@@ -2179,50 +2484,57 @@ var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	8,  // 7: compressor.v1.AssembleRequest.host:type_name -> compressor.v1.Host
 	7,  // 8: compressor.v1.AssembleRequest.view:type_name -> compressor.v1.Shown
 	11, // 9: compressor.v1.AssembleResponse.blocks:type_name -> compressor.v1.Block
-	0,  // 10: compressor.v1.CompactRequest.session:type_name -> compressor.v1.Session
-	1,  // 11: compressor.v1.CompactRequest.feed:type_name -> compressor.v1.Feed
-	8,  // 12: compressor.v1.CompactRequest.host:type_name -> compressor.v1.Host
-	0,  // 13: compressor.v1.ShrinkRequest.session:type_name -> compressor.v1.Session
-	0,  // 14: compressor.v1.RecallRequest.session:type_name -> compressor.v1.Session
-	8,  // 15: compressor.v1.RecallRequest.host:type_name -> compressor.v1.Host
-	0,  // 16: compressor.v1.NoteRequest.session:type_name -> compressor.v1.Session
-	8,  // 17: compressor.v1.NoteRequest.host:type_name -> compressor.v1.Host
-	0,  // 18: compressor.v1.DeleteRequest.session:type_name -> compressor.v1.Session
-	0,  // 19: compressor.v1.RemindRequest.session:type_name -> compressor.v1.Session
-	1,  // 20: compressor.v1.RemindRequest.feed:type_name -> compressor.v1.Feed
-	8,  // 21: compressor.v1.RemindRequest.host:type_name -> compressor.v1.Host
-	0,  // 22: compressor.v1.CountRunRequest.session:type_name -> compressor.v1.Session
-	8,  // 23: compressor.v1.CountRunRequest.host:type_name -> compressor.v1.Host
-	0,  // 24: compressor.v1.SessionsResponse.sessions:type_name -> compressor.v1.Session
-	3,  // 25: compressor.v1.CompressorService.Ingest:input_type -> compressor.v1.IngestRequest
-	5,  // 26: compressor.v1.CompressorService.CommitTurn:input_type -> compressor.v1.CommitTurnRequest
-	9,  // 27: compressor.v1.CompressorService.Assemble:input_type -> compressor.v1.AssembleRequest
-	12, // 28: compressor.v1.CompressorService.Compact:input_type -> compressor.v1.CompactRequest
-	14, // 29: compressor.v1.CompressorService.Shrink:input_type -> compressor.v1.ShrinkRequest
-	16, // 30: compressor.v1.CompressorService.Recall:input_type -> compressor.v1.RecallRequest
-	18, // 31: compressor.v1.CompressorService.Note:input_type -> compressor.v1.NoteRequest
-	20, // 32: compressor.v1.CompressorService.Delete:input_type -> compressor.v1.DeleteRequest
-	22, // 33: compressor.v1.CompressorService.Remind:input_type -> compressor.v1.RemindRequest
-	24, // 34: compressor.v1.CompressorService.CountRun:input_type -> compressor.v1.CountRunRequest
-	26, // 35: compressor.v1.CompressorService.Sessions:input_type -> compressor.v1.SessionsRequest
-	28, // 36: compressor.v1.CompressorService.Ping:input_type -> compressor.v1.PingRequest
-	4,  // 37: compressor.v1.CompressorService.Ingest:output_type -> compressor.v1.IngestResponse
-	6,  // 38: compressor.v1.CompressorService.CommitTurn:output_type -> compressor.v1.CommitTurnResponse
-	10, // 39: compressor.v1.CompressorService.Assemble:output_type -> compressor.v1.AssembleResponse
-	13, // 40: compressor.v1.CompressorService.Compact:output_type -> compressor.v1.CompactResponse
-	15, // 41: compressor.v1.CompressorService.Shrink:output_type -> compressor.v1.ShrinkResponse
-	17, // 42: compressor.v1.CompressorService.Recall:output_type -> compressor.v1.RecallResponse
-	19, // 43: compressor.v1.CompressorService.Note:output_type -> compressor.v1.NoteResponse
-	21, // 44: compressor.v1.CompressorService.Delete:output_type -> compressor.v1.DeleteResponse
-	23, // 45: compressor.v1.CompressorService.Remind:output_type -> compressor.v1.RemindResponse
-	25, // 46: compressor.v1.CompressorService.CountRun:output_type -> compressor.v1.CountRunResponse
-	27, // 47: compressor.v1.CompressorService.Sessions:output_type -> compressor.v1.SessionsResponse
-	29, // 48: compressor.v1.CompressorService.Ping:output_type -> compressor.v1.PingResponse
-	37, // [37:49] is the sub-list for method output_type
-	25, // [25:37] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	12, // 10: compressor.v1.AssembleResponse.stubs:type_name -> compressor.v1.Stub
+	0,  // 11: compressor.v1.ClearRequest.session:type_name -> compressor.v1.Session
+	1,  // 12: compressor.v1.ClearRequest.feed:type_name -> compressor.v1.Feed
+	8,  // 13: compressor.v1.ClearRequest.host:type_name -> compressor.v1.Host
+	12, // 14: compressor.v1.ClearResponse.stubs:type_name -> compressor.v1.Stub
+	0,  // 15: compressor.v1.CompactRequest.session:type_name -> compressor.v1.Session
+	1,  // 16: compressor.v1.CompactRequest.feed:type_name -> compressor.v1.Feed
+	8,  // 17: compressor.v1.CompactRequest.host:type_name -> compressor.v1.Host
+	0,  // 18: compressor.v1.ShrinkRequest.session:type_name -> compressor.v1.Session
+	0,  // 19: compressor.v1.RecallRequest.session:type_name -> compressor.v1.Session
+	8,  // 20: compressor.v1.RecallRequest.host:type_name -> compressor.v1.Host
+	0,  // 21: compressor.v1.NoteRequest.session:type_name -> compressor.v1.Session
+	8,  // 22: compressor.v1.NoteRequest.host:type_name -> compressor.v1.Host
+	0,  // 23: compressor.v1.DeleteRequest.session:type_name -> compressor.v1.Session
+	0,  // 24: compressor.v1.RemindRequest.session:type_name -> compressor.v1.Session
+	1,  // 25: compressor.v1.RemindRequest.feed:type_name -> compressor.v1.Feed
+	8,  // 26: compressor.v1.RemindRequest.host:type_name -> compressor.v1.Host
+	0,  // 27: compressor.v1.CountRunRequest.session:type_name -> compressor.v1.Session
+	8,  // 28: compressor.v1.CountRunRequest.host:type_name -> compressor.v1.Host
+	0,  // 29: compressor.v1.SessionsResponse.sessions:type_name -> compressor.v1.Session
+	3,  // 30: compressor.v1.CompressorService.Ingest:input_type -> compressor.v1.IngestRequest
+	5,  // 31: compressor.v1.CompressorService.CommitTurn:input_type -> compressor.v1.CommitTurnRequest
+	9,  // 32: compressor.v1.CompressorService.Assemble:input_type -> compressor.v1.AssembleRequest
+	13, // 33: compressor.v1.CompressorService.Clear:input_type -> compressor.v1.ClearRequest
+	15, // 34: compressor.v1.CompressorService.Compact:input_type -> compressor.v1.CompactRequest
+	17, // 35: compressor.v1.CompressorService.Shrink:input_type -> compressor.v1.ShrinkRequest
+	19, // 36: compressor.v1.CompressorService.Recall:input_type -> compressor.v1.RecallRequest
+	21, // 37: compressor.v1.CompressorService.Note:input_type -> compressor.v1.NoteRequest
+	23, // 38: compressor.v1.CompressorService.Delete:input_type -> compressor.v1.DeleteRequest
+	25, // 39: compressor.v1.CompressorService.Remind:input_type -> compressor.v1.RemindRequest
+	27, // 40: compressor.v1.CompressorService.CountRun:input_type -> compressor.v1.CountRunRequest
+	29, // 41: compressor.v1.CompressorService.Sessions:input_type -> compressor.v1.SessionsRequest
+	31, // 42: compressor.v1.CompressorService.Ping:input_type -> compressor.v1.PingRequest
+	4,  // 43: compressor.v1.CompressorService.Ingest:output_type -> compressor.v1.IngestResponse
+	6,  // 44: compressor.v1.CompressorService.CommitTurn:output_type -> compressor.v1.CommitTurnResponse
+	10, // 45: compressor.v1.CompressorService.Assemble:output_type -> compressor.v1.AssembleResponse
+	14, // 46: compressor.v1.CompressorService.Clear:output_type -> compressor.v1.ClearResponse
+	16, // 47: compressor.v1.CompressorService.Compact:output_type -> compressor.v1.CompactResponse
+	18, // 48: compressor.v1.CompressorService.Shrink:output_type -> compressor.v1.ShrinkResponse
+	20, // 49: compressor.v1.CompressorService.Recall:output_type -> compressor.v1.RecallResponse
+	22, // 50: compressor.v1.CompressorService.Note:output_type -> compressor.v1.NoteResponse
+	24, // 51: compressor.v1.CompressorService.Delete:output_type -> compressor.v1.DeleteResponse
+	26, // 52: compressor.v1.CompressorService.Remind:output_type -> compressor.v1.RemindResponse
+	28, // 53: compressor.v1.CompressorService.CountRun:output_type -> compressor.v1.CountRunResponse
+	30, // 54: compressor.v1.CompressorService.Sessions:output_type -> compressor.v1.SessionsResponse
+	32, // 55: compressor.v1.CompressorService.Ping:output_type -> compressor.v1.PingResponse
+	43, // [43:56] is the sub-list for method output_type
+	30, // [30:43] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_compressor_v1_compressor_proto_init() }
@@ -2236,7 +2548,7 @@ func file_compressor_v1_compressor_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_compressor_v1_compressor_proto_rawDesc), len(file_compressor_v1_compressor_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

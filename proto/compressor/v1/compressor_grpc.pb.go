@@ -22,6 +22,7 @@ const (
 	CompressorService_Ingest_FullMethodName     = "/compressor.v1.CompressorService/Ingest"
 	CompressorService_CommitTurn_FullMethodName = "/compressor.v1.CompressorService/CommitTurn"
 	CompressorService_Assemble_FullMethodName   = "/compressor.v1.CompressorService/Assemble"
+	CompressorService_Clear_FullMethodName      = "/compressor.v1.CompressorService/Clear"
 	CompressorService_Compact_FullMethodName    = "/compressor.v1.CompressorService/Compact"
 	CompressorService_Shrink_FullMethodName     = "/compressor.v1.CompressorService/Shrink"
 	CompressorService_Recall_FullMethodName     = "/compressor.v1.CompressorService/Recall"
@@ -51,6 +52,8 @@ type CompressorServiceClient interface {
 	CommitTurn(ctx context.Context, in *CommitTurnRequest, opts ...grpc.CallOption) (*CommitTurnResponse, error)
 	// Assemble decides what the model sees of the history.
 	Assemble(ctx context.Context, in *AssembleRequest, opts ...grpc.CallOption) (*AssembleResponse, error)
+	// Clear decides which tool results a turn's next request does without.
+	Clear(ctx context.Context, in *ClearRequest, opts ...grpc.CallOption) (*ClearResponse, error)
 	// Compact forces a rebuild.
 	Compact(ctx context.Context, in *CompactRequest, opts ...grpc.CallOption) (*CompactResponse, error)
 	// Shrink stores a tool result's original and returns a shorter text.
@@ -105,6 +108,16 @@ func (c *compressorServiceClient) Assemble(ctx context.Context, in *AssembleRequ
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AssembleResponse)
 	err := c.cc.Invoke(ctx, CompressorService_Assemble_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *compressorServiceClient) Clear(ctx context.Context, in *ClearRequest, opts ...grpc.CallOption) (*ClearResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ClearResponse)
+	err := c.cc.Invoke(ctx, CompressorService_Clear_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -219,6 +232,8 @@ type CompressorServiceServer interface {
 	CommitTurn(context.Context, *CommitTurnRequest) (*CommitTurnResponse, error)
 	// Assemble decides what the model sees of the history.
 	Assemble(context.Context, *AssembleRequest) (*AssembleResponse, error)
+	// Clear decides which tool results a turn's next request does without.
+	Clear(context.Context, *ClearRequest) (*ClearResponse, error)
 	// Compact forces a rebuild.
 	Compact(context.Context, *CompactRequest) (*CompactResponse, error)
 	// Shrink stores a tool result's original and returns a shorter text.
@@ -257,6 +272,9 @@ func (UnimplementedCompressorServiceServer) CommitTurn(context.Context, *CommitT
 }
 func (UnimplementedCompressorServiceServer) Assemble(context.Context, *AssembleRequest) (*AssembleResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Assemble not implemented")
+}
+func (UnimplementedCompressorServiceServer) Clear(context.Context, *ClearRequest) (*ClearResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Clear not implemented")
 }
 func (UnimplementedCompressorServiceServer) Compact(context.Context, *CompactRequest) (*CompactResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Compact not implemented")
@@ -356,6 +374,24 @@ func _CompressorService_Assemble_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CompressorServiceServer).Assemble(ctx, req.(*AssembleRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CompressorService_Clear_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ClearRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CompressorServiceServer).Clear(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CompressorService_Clear_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CompressorServiceServer).Clear(ctx, req.(*ClearRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -540,6 +576,10 @@ var CompressorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Assemble",
 			Handler:    _CompressorService_Assemble_Handler,
+		},
+		{
+			MethodName: "Clear",
+			Handler:    _CompressorService_Clear_Handler,
 		},
 		{
 			MethodName: "Compact",

@@ -50,8 +50,12 @@ type Report struct {
 	RecallHidden bool `protobuf:"varint,12,opt,name=recall_hidden,json=recallHidden,proto3" json:"recall_hidden,omitempty"`
 	// Where the Gateway's own sidecar listens, as a gRPC target, while one runs.
 	SidecarAddress string `protobuf:"bytes,13,opt,name=sidecar_address,json=sidecarAddress,proto3" json:"sidecar_address,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// When a request last went through the plugin's text transform, and when one
+	// last passed it by, in ms, or 0.
+	LastTransformed   float64 `protobuf:"fixed64,14,opt,name=last_transformed,json=lastTransformed,proto3" json:"last_transformed,omitempty"`
+	LastUntransformed float64 `protobuf:"fixed64,15,opt,name=last_untransformed,json=lastUntransformed,proto3" json:"last_untransformed,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Report) Reset() {
@@ -175,6 +179,20 @@ func (x *Report) GetSidecarAddress() string {
 	return ""
 }
 
+func (x *Report) GetLastTransformed() float64 {
+	if x != nil {
+		return x.LastTransformed
+	}
+	return 0
+}
+
+func (x *Report) GetLastUntransformed() float64 {
+	if x != nil {
+		return x.LastUntransformed
+	}
+	return 0
+}
+
 type Fallback struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Time          float64                `protobuf:"fixed64,1,opt,name=time,proto3" json:"time,omitempty"`
@@ -231,7 +249,7 @@ var File_compressor_v1_report_proto protoreflect.FileDescriptor
 
 const file_compressor_v1_report_proto_rawDesc = "" +
 	"\n" +
-	"\x1acompressor/v1/report.proto\x12\rcompressor.v1\"\xd5\x03\n" +
+	"\x1acompressor/v1/report.proto\x12\rcompressor.v1\"\xaf\x04\n" +
 	"\x06Report\x12!\n" +
 	"\fhost_version\x18\x01 \x01(\tR\vhostVersion\x12%\n" +
 	"\x0eplugin_version\x18\x02 \x01(\tR\rpluginVersion\x12\x18\n" +
@@ -247,7 +265,9 @@ const file_compressor_v1_report_proto_rawDesc = "" +
 	"\vprompt_hook\x18\v \x01(\bR\n" +
 	"promptHook\x12#\n" +
 	"\rrecall_hidden\x18\f \x01(\bR\frecallHidden\x12'\n" +
-	"\x0fsidecar_address\x18\r \x01(\tR\x0esidecarAddress\"4\n" +
+	"\x0fsidecar_address\x18\r \x01(\tR\x0esidecarAddress\x12)\n" +
+	"\x10last_transformed\x18\x0e \x01(\x01R\x0flastTransformed\x12-\n" +
+	"\x12last_untransformed\x18\x0f \x01(\x01R\x11lastUntransformed\"4\n" +
 	"\bFallback\x12\x12\n" +
 	"\x04time\x18\x01 \x01(\x01R\x04time\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05causeB-Z+compressor/proto/compressor/v1;compressorv1b\x06proto3"

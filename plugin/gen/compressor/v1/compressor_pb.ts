@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file compressor/v1/compressor.proto.
  */
 export const file_compressor_v1_compressor: GenFile = /*@__PURE__*/
-  fileDesc("Ch5jb21wcmVzc29yL3YxL2NvbXByZXNzb3IucHJvdG8SDWNvbXByZXNzb3IudjEiRwoHU2Vzc2lvbhIQCghhZ2VudF9pZBgBIAEoCRIKCgJpZBgCIAEoCRILCgNrZXkYAyABKAkSEQoJZXBoZW1lcmFsGAQgASgIIoABCgRGZWVkEgwKBGZyb20YASABKAkSDgoGY3Vyc29yGAIgASgJEg8KB3Jlc3RhcnQYAyABKAgSDAoEbW9yZRgEIAEoCBIUCgxjb252ZXJzYXRpb24YBSABKAkSJQoHZW50cmllcxgGIAMoCzIULmNvbXByZXNzb3IudjEuRW50cnkiIQoFRW50cnkSCgoCaWQYASABKAkSDAoEanNvbhgCIAEoCSJbCg1Jbmdlc3RSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZCIgCg5Jbmdlc3RSZXNwb25zZRIOCgZjdXJzb3IYASABKAkibAoRQ29tbWl0VHVyblJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRmZWVkGAIgASgLMhMuY29tcHJlc3Nvci52MS5GZWVkEgsKA2tleRgDIAEoCSInChJDb21taXRUdXJuUmVzcG9uc2USEQoJZHVwbGljYXRlGAEgASgIIjYKBVNob3duEgwKBHJvbGUYASABKAkSEQoJdGltZXN0YW1wGAIgASgBEgwKBHRleHQYAyABKAkiRQoESG9zdBILCgNub3cYASABKAESEQoJdGltZV96b25lGAIgASgJEg0KBW1vZGVsGAMgASgJEg4KBnJlY2FsbBgEIAEoCCKpAgoPQXNzZW1ibGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZBIhCgRob3N0GAMgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0EiIKBHZpZXcYBCADKAsyFC5jb21wcmVzc29yLnYxLlNob3duEg4KBnByb21wdBgFIAEoCRIOCgZidWRnZXQYBiABKAUSDgoGc3lzdGVtGAcgASgJEg8KB2Z1cnRoZXIYCCABKAgSDwoHcGFydGlhbBgJIAEoCBIYChBrbm93bl9jaGVja3BvaW50GAogASgJEhcKD2NhY2hlX3JldGVudGlvbhgUIAEoCSKkAQoQQXNzZW1ibGVSZXNwb25zZRISCgpjaGVja3BvaW50GAEgASgJEgwKBHRhaWwYAiABKA0SEAoIdGhpbmtpbmcYAyABKA0SJAoGYmxvY2tzGAQgAygLMhQuY29tcHJlc3Nvci52MS5CbG9jaxIOCgZ0b2tlbnMYBSABKAUSDwoHcmVidWlsZBgGIAEoCRIVCg1jaGVja3BvaW50X2lkGAcgASgJIiUKBUJsb2NrEg4KBmJlZm9yZRgBIAEoDRIMCgR0ZXh0GAIgASgJIrABCg5Db21wYWN0UmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEiEKBGZlZWQYAiABKAsyEy5jb21wcmVzc29yLnYxLkZlZWQSIQoEaG9zdBgDIAEoCzITLmNvbXByZXNzb3IudjEuSG9zdBIOCgZidWRnZXQYBCABKAUSDQoFZm9jdXMYBSABKAkSEAoIb3ZlcmZsb3cYBiABKAgikAEKD0NvbXBhY3RSZXNwb25zZRIRCgljb21wYWN0ZWQYASABKAgSEgoKY2hlY2twb2ludBgCIAEoCRIbChNmaXJzdF9rZXB0X2VudHJ5X2lkGAMgASgJEhUKDXRva2Vuc19iZWZvcmUYBCABKAUSFAoMdG9rZW5zX2FmdGVyGAUgASgFEgwKBGtlcHQYBiABKAkipgEKDVNocmlua1JlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIPCgdjYWxsX2lkGAIgASgJEgwKBHRvb2wYAyABKAkSEQoJYXJnc19qc29uGAQgASgJEgwKBHRleHQYBSABKAkSDgoGZmFpbGVkGAYgASgIEgwKBHJvb20YByABKAUSDgoGcmVjYWxsGAggASgIIi4KDlNocmlua1Jlc3BvbnNlEgwKBHRleHQYASABKAkSDgoGdG9rZW5zGAIgASgFItEBCg1SZWNhbGxSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEaG9zdBgCIAEoCzITLmNvbXByZXNzb3IudjEuSG9zdBINCgVxdWVyeRgDIAEoCRINCgVleGFjdBgEIAEoCRINCgVzaW5jZRgFIAEoCRINCgV1bnRpbBgGIAEoCRIMCgRmaWxlGAcgASgJEg4KBmhhbmRsZRgIIAEoCRIMCgRwYWdlGAkgASgNEgwKBGxpbmUYCiABKA0iHgoOUmVjYWxsUmVzcG9uc2USDAoEdGV4dBgBIAEoCSJsCgtOb3RlUmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEiEKBGhvc3QYAiABKAsyEy5jb21wcmVzc29yLnYxLkhvc3QSEQoJd29ya3NwYWNlGAMgASgJIg4KDE5vdGVSZXNwb25zZSI4Cg1EZWxldGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24iEAoORGVsZXRlUmVzcG9uc2UiswEKDVJlbWluZFJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRmZWVkGAIgASgLMhMuY29tcHJlc3Nvci52MS5GZWVkEiEKBGhvc3QYAyABKAsyEy5jb21wcmVzc29yLnYxLkhvc3QSDgoGcHJvbXB0GAQgASgJEhQKDGNvbXBhY3RlZF9hdBgFIAEoARINCgVnaXZlbhgGIAEoCSItCg5SZW1pbmRSZXNwb25zZRIMCgR0ZXh0GAEgASgJEg0KBWdpdmVuGAIgASgJIo0BCg9Db3VudFJ1blJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRob3N0GAIgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0EgwKBGtpbmQYAyABKAkSDgoGdG9rZW5zGAQgASgFEhAKCHJlcXVlc3RzGAUgASgNIhIKEENvdW50UnVuUmVzcG9uc2UiEQoPU2Vzc2lvbnNSZXF1ZXN0IjwKEFNlc3Npb25zUmVzcG9uc2USKAoIc2Vzc2lvbnMYASADKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24iDQoLUGluZ1JlcXVlc3QiIAoMUGluZ1Jlc3BvbnNlEhAKCGVuY29kaW5nGAEgASgNMvwGChFDb21wcmVzc29yU2VydmljZRJFCgZJbmdlc3QSHC5jb21wcmVzc29yLnYxLkluZ2VzdFJlcXVlc3QaHS5jb21wcmVzc29yLnYxLkluZ2VzdFJlc3BvbnNlElEKCkNvbW1pdFR1cm4SIC5jb21wcmVzc29yLnYxLkNvbW1pdFR1cm5SZXF1ZXN0GiEuY29tcHJlc3Nvci52MS5Db21taXRUdXJuUmVzcG9uc2USSwoIQXNzZW1ibGUSHi5jb21wcmVzc29yLnYxLkFzc2VtYmxlUmVxdWVzdBofLmNvbXByZXNzb3IudjEuQXNzZW1ibGVSZXNwb25zZRJICgdDb21wYWN0Eh0uY29tcHJlc3Nvci52MS5Db21wYWN0UmVxdWVzdBoeLmNvbXByZXNzb3IudjEuQ29tcGFjdFJlc3BvbnNlEkUKBlNocmluaxIcLmNvbXByZXNzb3IudjEuU2hyaW5rUmVxdWVzdBodLmNvbXByZXNzb3IudjEuU2hyaW5rUmVzcG9uc2USRQoGUmVjYWxsEhwuY29tcHJlc3Nvci52MS5SZWNhbGxSZXF1ZXN0Gh0uY29tcHJlc3Nvci52MS5SZWNhbGxSZXNwb25zZRI/CgROb3RlEhouY29tcHJlc3Nvci52MS5Ob3RlUmVxdWVzdBobLmNvbXByZXNzb3IudjEuTm90ZVJlc3BvbnNlEkUKBkRlbGV0ZRIcLmNvbXByZXNzb3IudjEuRGVsZXRlUmVxdWVzdBodLmNvbXByZXNzb3IudjEuRGVsZXRlUmVzcG9uc2USRQoGUmVtaW5kEhwuY29tcHJlc3Nvci52MS5SZW1pbmRSZXF1ZXN0Gh0uY29tcHJlc3Nvci52MS5SZW1pbmRSZXNwb25zZRJLCghDb3VudFJ1bhIeLmNvbXByZXNzb3IudjEuQ291bnRSdW5SZXF1ZXN0Gh8uY29tcHJlc3Nvci52MS5Db3VudFJ1blJlc3BvbnNlEksKCFNlc3Npb25zEh4uY29tcHJlc3Nvci52MS5TZXNzaW9uc1JlcXVlc3QaHy5jb21wcmVzc29yLnYxLlNlc3Npb25zUmVzcG9uc2USPwoEUGluZxIaLmNvbXByZXNzb3IudjEuUGluZ1JlcXVlc3QaGy5jb21wcmVzc29yLnYxLlBpbmdSZXNwb25zZUItWitjb21wcmVzc29yL3Byb3RvL2NvbXByZXNzb3IvdjE7Y29tcHJlc3NvcnYxYgZwcm90bzM");
+  fileDesc("Ch5jb21wcmVzc29yL3YxL2NvbXByZXNzb3IucHJvdG8SDWNvbXByZXNzb3IudjEiRwoHU2Vzc2lvbhIQCghhZ2VudF9pZBgBIAEoCRIKCgJpZBgCIAEoCRILCgNrZXkYAyABKAkSEQoJZXBoZW1lcmFsGAQgASgIIoABCgRGZWVkEgwKBGZyb20YASABKAkSDgoGY3Vyc29yGAIgASgJEg8KB3Jlc3RhcnQYAyABKAgSDAoEbW9yZRgEIAEoCBIUCgxjb252ZXJzYXRpb24YBSABKAkSJQoHZW50cmllcxgGIAMoCzIULmNvbXByZXNzb3IudjEuRW50cnkiIQoFRW50cnkSCgoCaWQYASABKAkSDAoEanNvbhgCIAEoCSJbCg1Jbmdlc3RSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZCIgCg5Jbmdlc3RSZXNwb25zZRIOCgZjdXJzb3IYASABKAkibAoRQ29tbWl0VHVyblJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRmZWVkGAIgASgLMhMuY29tcHJlc3Nvci52MS5GZWVkEgsKA2tleRgDIAEoCSInChJDb21taXRUdXJuUmVzcG9uc2USEQoJZHVwbGljYXRlGAEgASgIIjYKBVNob3duEgwKBHJvbGUYASABKAkSEQoJdGltZXN0YW1wGAIgASgBEgwKBHRleHQYAyABKAkiRQoESG9zdBILCgNub3cYASABKAESEQoJdGltZV96b25lGAIgASgJEg0KBW1vZGVsGAMgASgJEg4KBnJlY2FsbBgEIAEoCCKpAgoPQXNzZW1ibGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEZmVlZBgCIAEoCzITLmNvbXByZXNzb3IudjEuRmVlZBIhCgRob3N0GAMgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0EiIKBHZpZXcYBCADKAsyFC5jb21wcmVzc29yLnYxLlNob3duEg4KBnByb21wdBgFIAEoCRIOCgZidWRnZXQYBiABKAUSDgoGc3lzdGVtGAcgASgJEg8KB2Z1cnRoZXIYCCABKAgSDwoHcGFydGlhbBgJIAEoCBIYChBrbm93bl9jaGVja3BvaW50GAogASgJEhcKD2NhY2hlX3JldGVudGlvbhgUIAEoCSLcAQoQQXNzZW1ibGVSZXNwb25zZRISCgpjaGVja3BvaW50GAEgASgJEgwKBHRhaWwYAiABKA0SEAoIdGhpbmtpbmcYAyABKA0SJAoGYmxvY2tzGAQgAygLMhQuY29tcHJlc3Nvci52MS5CbG9jaxIOCgZ0b2tlbnMYBSABKAUSDwoHcmVidWlsZBgGIAEoCRIVCg1jaGVja3BvaW50X2lkGAcgASgJEiIKBXN0dWJzGAggAygLMhMuY29tcHJlc3Nvci52MS5TdHViEhIKCnR1cm5fc3RhcnQYCSABKA0iJQoFQmxvY2sSDgoGYmVmb3JlGAEgASgNEgwKBHRleHQYAiABKAkiRwoEU3R1YhIQCghwb3NpdGlvbhgBIAEoDRIQCghlbnRyeV9pZBgCIAEoCRIMCgR0ZXh0GAMgASgJEg0KBXNhdmVkGAQgASgFItkBCgxDbGVhclJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRmZWVkGAIgASgLMhMuY29tcHJlc3Nvci52MS5GZWVkEiEKBGhvc3QYAyABKAsyEy5jb21wcmVzc29yLnYxLkhvc3QSDgoGcHJvbXB0GAQgASgJEhIKCnR1cm5fc3RhcnQYBSABKA0SDgoGYnVkZ2V0GAYgASgFEhgKEG9ubHlfd2hlbl9uZWVkZWQYByABKAgSDAoEYmFyZRgIIAEoCCJmCg1DbGVhclJlc3BvbnNlEiIKBXN0dWJzGAEgAygLMhMuY29tcHJlc3Nvci52MS5TdHViEg4KBnRva2VucxgCIAEoBRIRCgljbGVhcmFibGUYAyABKAUSDgoGcmVwbGFuGAQgASgIIrABCg5Db21wYWN0UmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEiEKBGZlZWQYAiABKAsyEy5jb21wcmVzc29yLnYxLkZlZWQSIQoEaG9zdBgDIAEoCzITLmNvbXByZXNzb3IudjEuSG9zdBIOCgZidWRnZXQYBCABKAUSDQoFZm9jdXMYBSABKAkSEAoIb3ZlcmZsb3cYBiABKAgikAEKD0NvbXBhY3RSZXNwb25zZRIRCgljb21wYWN0ZWQYASABKAgSEgoKY2hlY2twb2ludBgCIAEoCRIbChNmaXJzdF9rZXB0X2VudHJ5X2lkGAMgASgJEhUKDXRva2Vuc19iZWZvcmUYBCABKAUSFAoMdG9rZW5zX2FmdGVyGAUgASgFEgwKBGtlcHQYBiABKAkitQEKDVNocmlua1JlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIPCgdjYWxsX2lkGAIgASgJEgwKBHRvb2wYAyABKAkSEQoJYXJnc19qc29uGAQgASgJEgwKBHRleHQYBSABKAkSDgoGZmFpbGVkGAYgASgIEgwKBHJvb20YByABKAUSDgoGcmVjYWxsGAggASgIEg0KBXN0dWJzGAkgASgIIi4KDlNocmlua1Jlc3BvbnNlEgwKBHRleHQYASABKAkSDgoGdG9rZW5zGAIgASgFItEBCg1SZWNhbGxSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24SIQoEaG9zdBgCIAEoCzITLmNvbXByZXNzb3IudjEuSG9zdBINCgVxdWVyeRgDIAEoCRINCgVleGFjdBgEIAEoCRINCgVzaW5jZRgFIAEoCRINCgV1bnRpbBgGIAEoCRIMCgRmaWxlGAcgASgJEg4KBmhhbmRsZRgIIAEoCRIMCgRwYWdlGAkgASgNEgwKBGxpbmUYCiABKA0iHgoOUmVjYWxsUmVzcG9uc2USDAoEdGV4dBgBIAEoCSJsCgtOb3RlUmVxdWVzdBInCgdzZXNzaW9uGAEgASgLMhYuY29tcHJlc3Nvci52MS5TZXNzaW9uEiEKBGhvc3QYAiABKAsyEy5jb21wcmVzc29yLnYxLkhvc3QSEQoJd29ya3NwYWNlGAMgASgJIg4KDE5vdGVSZXNwb25zZSI4Cg1EZWxldGVSZXF1ZXN0EicKB3Nlc3Npb24YASABKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24iEAoORGVsZXRlUmVzcG9uc2UiswEKDVJlbWluZFJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRmZWVkGAIgASgLMhMuY29tcHJlc3Nvci52MS5GZWVkEiEKBGhvc3QYAyABKAsyEy5jb21wcmVzc29yLnYxLkhvc3QSDgoGcHJvbXB0GAQgASgJEhQKDGNvbXBhY3RlZF9hdBgFIAEoARINCgVnaXZlbhgGIAEoCSItCg5SZW1pbmRSZXNwb25zZRIMCgR0ZXh0GAEgASgJEg0KBWdpdmVuGAIgASgJIo0BCg9Db3VudFJ1blJlcXVlc3QSJwoHc2Vzc2lvbhgBIAEoCzIWLmNvbXByZXNzb3IudjEuU2Vzc2lvbhIhCgRob3N0GAIgASgLMhMuY29tcHJlc3Nvci52MS5Ib3N0EgwKBGtpbmQYAyABKAkSDgoGdG9rZW5zGAQgASgFEhAKCHJlcXVlc3RzGAUgASgNIhIKEENvdW50UnVuUmVzcG9uc2UiEQoPU2Vzc2lvbnNSZXF1ZXN0IjwKEFNlc3Npb25zUmVzcG9uc2USKAoIc2Vzc2lvbnMYASADKAsyFi5jb21wcmVzc29yLnYxLlNlc3Npb24iDQoLUGluZ1JlcXVlc3QiIAoMUGluZ1Jlc3BvbnNlEhAKCGVuY29kaW5nGAEgASgNMsAHChFDb21wcmVzc29yU2VydmljZRJFCgZJbmdlc3QSHC5jb21wcmVzc29yLnYxLkluZ2VzdFJlcXVlc3QaHS5jb21wcmVzc29yLnYxLkluZ2VzdFJlc3BvbnNlElEKCkNvbW1pdFR1cm4SIC5jb21wcmVzc29yLnYxLkNvbW1pdFR1cm5SZXF1ZXN0GiEuY29tcHJlc3Nvci52MS5Db21taXRUdXJuUmVzcG9uc2USSwoIQXNzZW1ibGUSHi5jb21wcmVzc29yLnYxLkFzc2VtYmxlUmVxdWVzdBofLmNvbXByZXNzb3IudjEuQXNzZW1ibGVSZXNwb25zZRJCCgVDbGVhchIbLmNvbXByZXNzb3IudjEuQ2xlYXJSZXF1ZXN0GhwuY29tcHJlc3Nvci52MS5DbGVhclJlc3BvbnNlEkgKB0NvbXBhY3QSHS5jb21wcmVzc29yLnYxLkNvbXBhY3RSZXF1ZXN0Gh4uY29tcHJlc3Nvci52MS5Db21wYWN0UmVzcG9uc2USRQoGU2hyaW5rEhwuY29tcHJlc3Nvci52MS5TaHJpbmtSZXF1ZXN0Gh0uY29tcHJlc3Nvci52MS5TaHJpbmtSZXNwb25zZRJFCgZSZWNhbGwSHC5jb21wcmVzc29yLnYxLlJlY2FsbFJlcXVlc3QaHS5jb21wcmVzc29yLnYxLlJlY2FsbFJlc3BvbnNlEj8KBE5vdGUSGi5jb21wcmVzc29yLnYxLk5vdGVSZXF1ZXN0GhsuY29tcHJlc3Nvci52MS5Ob3RlUmVzcG9uc2USRQoGRGVsZXRlEhwuY29tcHJlc3Nvci52MS5EZWxldGVSZXF1ZXN0Gh0uY29tcHJlc3Nvci52MS5EZWxldGVSZXNwb25zZRJFCgZSZW1pbmQSHC5jb21wcmVzc29yLnYxLlJlbWluZFJlcXVlc3QaHS5jb21wcmVzc29yLnYxLlJlbWluZFJlc3BvbnNlEksKCENvdW50UnVuEh4uY29tcHJlc3Nvci52MS5Db3VudFJ1blJlcXVlc3QaHy5jb21wcmVzc29yLnYxLkNvdW50UnVuUmVzcG9uc2USSwoIU2Vzc2lvbnMSHi5jb21wcmVzc29yLnYxLlNlc3Npb25zUmVxdWVzdBofLmNvbXByZXNzb3IudjEuU2Vzc2lvbnNSZXNwb25zZRI/CgRQaW5nEhouY29tcHJlc3Nvci52MS5QaW5nUmVxdWVzdBobLmNvbXByZXNzb3IudjEuUGluZ1Jlc3BvbnNlQi1aK2NvbXByZXNzb3IvcHJvdG8vY29tcHJlc3Nvci92MTtjb21wcmVzc29ydjFiBnByb3RvMw");
 
 /**
  * Session names one of the host's sessions.
@@ -436,6 +436,18 @@ export type AssembleResponse = Message<"compressor.v1.AssembleResponse"> & {
    * @generated from field: string checkpoint_id = 7;
    */
   checkpointId: string;
+
+  /**
+   * @generated from field: repeated compressor.v1.Stub stubs = 8;
+   */
+  stubs: Stub[];
+
+  /**
+   * Where the turn starts, for a ClearRequest.
+   *
+   * @generated from field: uint32 turn_start = 9;
+   */
+  turnStart: number;
 };
 
 /**
@@ -470,6 +482,149 @@ export type Block = Message<"compressor.v1.Block"> & {
  */
 export const BlockSchema: GenMessage<Block> = /*@__PURE__*/
   messageDesc(file_compressor_v1_compressor, 11);
+
+/**
+ * Stub is sent in the place of a tool result's text.
+ *
+ * @generated from message compressor.v1.Stub
+ */
+export type Stub = Message<"compressor.v1.Stub"> & {
+  /**
+   * The result's position in the view, for one of the history.
+   *
+   * @generated from field: uint32 position = 1;
+   */
+  position: number;
+
+  /**
+   * The id of its entry, for one of the turn under way.
+   *
+   * @generated from field: string entry_id = 2;
+   */
+  entryId: string;
+
+  /**
+   * @generated from field: string text = 3;
+   */
+  text: string;
+
+  /**
+   * The tokens that it saves.
+   *
+   * @generated from field: int32 saved = 4;
+   */
+  saved: number;
+};
+
+/**
+ * Describes the message compressor.v1.Stub.
+ * Use `create(StubSchema)` to create a new message.
+ */
+export const StubSchema: GenMessage<Stub> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 12);
+
+/**
+ * @generated from message compressor.v1.ClearRequest
+ */
+export type ClearRequest = Message<"compressor.v1.ClearRequest"> & {
+  /**
+   * @generated from field: compressor.v1.Session session = 1;
+   */
+  session?: Session | undefined;
+
+  /**
+   * The turn's newest entries.
+   *
+   * @generated from field: compressor.v1.Feed feed = 2;
+   */
+  feed?: Feed | undefined;
+
+  /**
+   * @generated from field: compressor.v1.Host host = 3;
+   */
+  host?: Host | undefined;
+
+  /**
+   * As in the turn's AssembleRequest and its answer.
+   *
+   * @generated from field: string prompt = 4;
+   */
+  prompt: string;
+
+  /**
+   * @generated from field: uint32 turn_start = 5;
+   */
+  turnStart: number;
+
+  /**
+   * Tokens for the history and the turn together, less the prompt.
+   *
+   * @generated from field: int32 budget = 6;
+   */
+  budget: number;
+
+  /**
+   * Clear only what does not fit: an edit voids this model's later thinking,
+   * or its provider clears results by itself.
+   *
+   * @generated from field: bool only_when_needed = 7;
+   */
+  onlyWhenNeeded: boolean;
+
+  /**
+   * The plan has no message in the user's role, and needs one if it has stubs.
+   *
+   * @generated from field: bool bare = 8;
+   */
+  bare: boolean;
+};
+
+/**
+ * Describes the message compressor.v1.ClearRequest.
+ * Use `create(ClearRequestSchema)` to create a new message.
+ */
+export const ClearRequestSchema: GenMessage<ClearRequest> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 13);
+
+/**
+ * @generated from message compressor.v1.ClearResponse
+ */
+export type ClearResponse = Message<"compressor.v1.ClearResponse"> & {
+  /**
+   * All the stubs for the turn's own results.
+   *
+   * @generated from field: repeated compressor.v1.Stub stubs = 1;
+   */
+  stubs: Stub[];
+
+  /**
+   * The size of the turn so far, less its prompt and without any stub.
+   *
+   * @generated from field: int32 tokens = 2;
+   */
+  tokens: number;
+
+  /**
+   * Tokens that a later call could still clear.
+   *
+   * @generated from field: int32 clearable = 3;
+   */
+  clearable: number;
+
+  /**
+   * The history has changed too, so the turn needs a new plan.
+   *
+   * @generated from field: bool replan = 4;
+   */
+  replan: boolean;
+};
+
+/**
+ * Describes the message compressor.v1.ClearResponse.
+ * Use `create(ClearResponseSchema)` to create a new message.
+ */
+export const ClearResponseSchema: GenMessage<ClearResponse> = /*@__PURE__*/
+  messageDesc(file_compressor_v1_compressor, 14);
 
 /**
  * @generated from message compressor.v1.CompactRequest
@@ -517,7 +672,7 @@ export type CompactRequest = Message<"compressor.v1.CompactRequest"> & {
  * Use `create(CompactRequestSchema)` to create a new message.
  */
 export const CompactRequestSchema: GenMessage<CompactRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 12);
+  messageDesc(file_compressor_v1_compressor, 15);
 
 /**
  * @generated from message compressor.v1.CompactResponse
@@ -565,7 +720,7 @@ export type CompactResponse = Message<"compressor.v1.CompactResponse"> & {
  * Use `create(CompactResponseSchema)` to create a new message.
  */
 export const CompactResponseSchema: GenMessage<CompactResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 13);
+  messageDesc(file_compressor_v1_compressor, 16);
 
 /**
  * @generated from message compressor.v1.ShrinkRequest
@@ -617,6 +772,14 @@ export type ShrinkRequest = Message<"compressor.v1.ShrinkRequest"> & {
    * @generated from field: bool recall = 8;
    */
   recall: boolean;
+
+  /**
+   * A Clear comes next, and its stubs will be sent. A result that fits is then
+   * left alone, and its shorter text is among those.
+   *
+   * @generated from field: bool stubs = 9;
+   */
+  stubs: boolean;
 };
 
 /**
@@ -624,7 +787,7 @@ export type ShrinkRequest = Message<"compressor.v1.ShrinkRequest"> & {
  * Use `create(ShrinkRequestSchema)` to create a new message.
  */
 export const ShrinkRequestSchema: GenMessage<ShrinkRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 14);
+  messageDesc(file_compressor_v1_compressor, 17);
 
 /**
  * @generated from message compressor.v1.ShrinkResponse
@@ -650,7 +813,7 @@ export type ShrinkResponse = Message<"compressor.v1.ShrinkResponse"> & {
  * Use `create(ShrinkResponseSchema)` to create a new message.
  */
 export const ShrinkResponseSchema: GenMessage<ShrinkResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 15);
+  messageDesc(file_compressor_v1_compressor, 18);
 
 /**
  * @generated from message compressor.v1.RecallRequest
@@ -726,7 +889,7 @@ export type RecallRequest = Message<"compressor.v1.RecallRequest"> & {
  * Use `create(RecallRequestSchema)` to create a new message.
  */
 export const RecallRequestSchema: GenMessage<RecallRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 16);
+  messageDesc(file_compressor_v1_compressor, 19);
 
 /**
  * @generated from message compressor.v1.RecallResponse
@@ -743,7 +906,7 @@ export type RecallResponse = Message<"compressor.v1.RecallResponse"> & {
  * Use `create(RecallResponseSchema)` to create a new message.
  */
 export const RecallResponseSchema: GenMessage<RecallResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 17);
+  messageDesc(file_compressor_v1_compressor, 20);
 
 /**
  * @generated from message compressor.v1.NoteRequest
@@ -772,7 +935,7 @@ export type NoteRequest = Message<"compressor.v1.NoteRequest"> & {
  * Use `create(NoteRequestSchema)` to create a new message.
  */
 export const NoteRequestSchema: GenMessage<NoteRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 18);
+  messageDesc(file_compressor_v1_compressor, 21);
 
 /**
  * @generated from message compressor.v1.NoteResponse
@@ -785,7 +948,7 @@ export type NoteResponse = Message<"compressor.v1.NoteResponse"> & {
  * Use `create(NoteResponseSchema)` to create a new message.
  */
 export const NoteResponseSchema: GenMessage<NoteResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 19);
+  messageDesc(file_compressor_v1_compressor, 22);
 
 /**
  * @generated from message compressor.v1.DeleteRequest
@@ -802,7 +965,7 @@ export type DeleteRequest = Message<"compressor.v1.DeleteRequest"> & {
  * Use `create(DeleteRequestSchema)` to create a new message.
  */
 export const DeleteRequestSchema: GenMessage<DeleteRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 20);
+  messageDesc(file_compressor_v1_compressor, 23);
 
 /**
  * @generated from message compressor.v1.DeleteResponse
@@ -815,7 +978,7 @@ export type DeleteResponse = Message<"compressor.v1.DeleteResponse"> & {
  * Use `create(DeleteResponseSchema)` to create a new message.
  */
 export const DeleteResponseSchema: GenMessage<DeleteResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 21);
+  messageDesc(file_compressor_v1_compressor, 24);
 
 /**
  * @generated from message compressor.v1.RemindRequest
@@ -864,7 +1027,7 @@ export type RemindRequest = Message<"compressor.v1.RemindRequest"> & {
  * Use `create(RemindRequestSchema)` to create a new message.
  */
 export const RemindRequestSchema: GenMessage<RemindRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 22);
+  messageDesc(file_compressor_v1_compressor, 25);
 
 /**
  * RemindResponse holds, once after each compaction, a checkpoint. At other
@@ -895,7 +1058,7 @@ export type RemindResponse = Message<"compressor.v1.RemindResponse"> & {
  * Use `create(RemindResponseSchema)` to create a new message.
  */
 export const RemindResponseSchema: GenMessage<RemindResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 23);
+  messageDesc(file_compressor_v1_compressor, 26);
 
 /**
  * @generated from message compressor.v1.CountRunRequest
@@ -942,7 +1105,7 @@ export type CountRunRequest = Message<"compressor.v1.CountRunRequest"> & {
  * Use `create(CountRunRequestSchema)` to create a new message.
  */
 export const CountRunRequestSchema: GenMessage<CountRunRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 24);
+  messageDesc(file_compressor_v1_compressor, 27);
 
 /**
  * @generated from message compressor.v1.CountRunResponse
@@ -955,7 +1118,7 @@ export type CountRunResponse = Message<"compressor.v1.CountRunResponse"> & {
  * Use `create(CountRunResponseSchema)` to create a new message.
  */
 export const CountRunResponseSchema: GenMessage<CountRunResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 25);
+  messageDesc(file_compressor_v1_compressor, 28);
 
 /**
  * @generated from message compressor.v1.SessionsRequest
@@ -968,7 +1131,7 @@ export type SessionsRequest = Message<"compressor.v1.SessionsRequest"> & {
  * Use `create(SessionsRequestSchema)` to create a new message.
  */
 export const SessionsRequestSchema: GenMessage<SessionsRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 26);
+  messageDesc(file_compressor_v1_compressor, 29);
 
 /**
  * @generated from message compressor.v1.SessionsResponse
@@ -987,7 +1150,7 @@ export type SessionsResponse = Message<"compressor.v1.SessionsResponse"> & {
  * Use `create(SessionsResponseSchema)` to create a new message.
  */
 export const SessionsResponseSchema: GenMessage<SessionsResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 27);
+  messageDesc(file_compressor_v1_compressor, 30);
 
 /**
  * @generated from message compressor.v1.PingRequest
@@ -1000,7 +1163,7 @@ export type PingRequest = Message<"compressor.v1.PingRequest"> & {
  * Use `create(PingRequestSchema)` to create a new message.
  */
 export const PingRequestSchema: GenMessage<PingRequest> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 28);
+  messageDesc(file_compressor_v1_compressor, 31);
 
 /**
  * @generated from message compressor.v1.PingResponse
@@ -1019,7 +1182,7 @@ export type PingResponse = Message<"compressor.v1.PingResponse"> & {
  * Use `create(PingResponseSchema)` to create a new message.
  */
 export const PingResponseSchema: GenMessage<PingResponse> = /*@__PURE__*/
-  messageDesc(file_compressor_v1_compressor, 29);
+  messageDesc(file_compressor_v1_compressor, 32);
 
 /**
  * CompressorService is what the plugin asks of the sidecar. The plugin sends
@@ -1062,6 +1225,16 @@ export const CompressorService: GenService<{
     methodKind: "unary";
     input: typeof AssembleRequestSchema;
     output: typeof AssembleResponseSchema;
+  },
+  /**
+   * Clear decides which tool results a turn's next request does without.
+   *
+   * @generated from rpc compressor.v1.CompressorService.Clear
+   */
+  clear: {
+    methodKind: "unary";
+    input: typeof ClearRequestSchema;
+    output: typeof ClearResponseSchema;
   },
   /**
    * Compact forces a rebuild.

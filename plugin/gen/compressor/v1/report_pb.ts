@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file compressor/v1/report.proto.
  */
 export const file_compressor_v1_report: GenFile = /*@__PURE__*/
-  fileDesc("Chpjb21wcmVzc29yL3YxL3JlcG9ydC5wcm90bxINY29tcHJlc3Nvci52MSK0AgoGUmVwb3J0EhQKDGhvc3RfdmVyc2lvbhgBIAEoCRIWCg5wbHVnaW5fdmVyc2lvbhgCIAEoCRIPCgdtaXNzaW5nGAMgAygJEhEKCWxhc3RfdHVybhgEIAEoARIUCgxsYXN0X3J1bnRpbWUYBSABKAkSFQoNbGFzdF9hc3NlbWJsZRgGIAEoARIWCg5mYWxsYmFja19jb3VudBgHIAEoDRIqCglmYWxsYmFja3MYCCADKAsyFy5jb21wcmVzc29yLnYxLkZhbGxiYWNrEg8KB2NoYW5nZWQYCSADKAkSEQoJdGltZV96b25lGAogASgJEhMKC3Byb21wdF9ob29rGAsgASgIEhUKDXJlY2FsbF9oaWRkZW4YDCABKAgSFwoPc2lkZWNhcl9hZGRyZXNzGA0gASgJIicKCEZhbGxiYWNrEgwKBHRpbWUYASABKAESDQoFY2F1c2UYAiABKAlCLVorY29tcHJlc3Nvci9wcm90by9jb21wcmVzc29yL3YxO2NvbXByZXNzb3J2MWIGcHJvdG8z");
+  fileDesc("Chpjb21wcmVzc29yL3YxL3JlcG9ydC5wcm90bxINY29tcHJlc3Nvci52MSLqAgoGUmVwb3J0EhQKDGhvc3RfdmVyc2lvbhgBIAEoCRIWCg5wbHVnaW5fdmVyc2lvbhgCIAEoCRIPCgdtaXNzaW5nGAMgAygJEhEKCWxhc3RfdHVybhgEIAEoARIUCgxsYXN0X3J1bnRpbWUYBSABKAkSFQoNbGFzdF9hc3NlbWJsZRgGIAEoARIWCg5mYWxsYmFja19jb3VudBgHIAEoDRIqCglmYWxsYmFja3MYCCADKAsyFy5jb21wcmVzc29yLnYxLkZhbGxiYWNrEg8KB2NoYW5nZWQYCSADKAkSEQoJdGltZV96b25lGAogASgJEhMKC3Byb21wdF9ob29rGAsgASgIEhUKDXJlY2FsbF9oaWRkZW4YDCABKAgSFwoPc2lkZWNhcl9hZGRyZXNzGA0gASgJEhgKEGxhc3RfdHJhbnNmb3JtZWQYDiABKAESGgoSbGFzdF91bnRyYW5zZm9ybWVkGA8gASgBIicKCEZhbGxiYWNrEgwKBHRpbWUYASABKAESDQoFY2F1c2UYAiABKAlCLVorY29tcHJlc3Nvci9wcm90by9jb21wcmVzc29yL3YxO2NvbXByZXNzb3J2MWIGcHJvdG8z");
 
 /**
  * Report is what the plugin saw in the Gateway. It must outlive a dead
@@ -106,6 +106,19 @@ export type Report = Message<"compressor.v1.Report"> & {
    * @generated from field: string sidecar_address = 13;
    */
   sidecarAddress: string;
+
+  /**
+   * When a request last went through the plugin's text transform, and when one
+   * last passed it by, in ms, or 0.
+   *
+   * @generated from field: double last_transformed = 14;
+   */
+  lastTransformed: number;
+
+  /**
+   * @generated from field: double last_untransformed = 15;
+   */
+  lastUntransformed: number;
 };
 
 /**
