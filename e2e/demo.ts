@@ -1,15 +1,14 @@
 // Plays one long, made-up session on two throwaway Gateways, one with compressor and one without, and compares what
 // the model received.
+import { MUST_SURVIVE, play, QUESTION } from "./bakery.ts";
 import { checkpointOf } from "./expect.ts";
 import { bill } from "./rig/cache.ts";
 import { Gateway, lastRequest } from "./rig/gateway.ts";
 import type { Request } from "./rig/provider.ts";
-import { FACT, play, QUESTION, RULE } from "./story.ts";
 
 const WINDOW = 200_000;
-const STEPS = 30;
 const SESSION = "agent:main:demo";
-const SHOWN_LINES = 30;
+const SHOWN_LINES = 48;
 
 interface Outcome {
   request: Request;
@@ -21,8 +20,8 @@ async function run(install: boolean): Promise<Outcome> {
   try {
     if (install) await gateway.install();
     await gateway.start();
-    console.log(`Playing ${STEPS + 1} turns ${install ? "with" : "without"} compressor...`);
-    await play(gateway, SESSION, STEPS);
+    console.log(`Playing a year of a bakery's accounts ${install ? "with" : "without"} compressor...`);
+    await play(gateway, SESSION);
     const request = lastRequest(await gateway.turn(SESSION, QUESTION));
     return {
       request,
@@ -54,8 +53,7 @@ const runs = [run(false), run(true)] as const;
 await Promise.allSettled(runs); // If one fails, the other still closes its Gateway.
 const [builtIn, ours] = await Promise.all(runs);
 
-show("In turn 1 the user said:", `${RULE} ${FACT}`);
-show(`In turn ${STEPS + 2} the user asks:`, QUESTION);
+show("After December, the user asks:", QUESTION);
 show("In place of the old turns, the model received:", checkpointOf(ours.request) ?? "(no checkpoint)");
 const ranked = ours.request.parts.slice(-3).find(({ text }) => text.includes("[RANKED]"));
 if (ranked) show("And for this question:", ranked.text);
@@ -64,10 +62,11 @@ show(
   [
     row("", "built-in", "compressor", "saved"),
     compare("Tokens in the last request", builtIn.request.tokens, ours.request.tokens),
-    compare("Input billed for the session", builtIn.billed, ours.billed),
+    compare("Whole input bill of the session", builtIn.billed, ours.billed),
   ].join("\n"),
 );
-if (!checkpointOf(ours.request) || ![RULE, FACT].every((text) => ours.request.text.includes(text))) {
-  throw new Error("the checkpoint, the rule or the fact did not reach the model");
+console.log("\nStill in the request, word for word:\n");
+for (const [what, words] of Object.entries(MUST_SURVIVE)) {
+  if (!checkpointOf(ours.request)?.includes(words)) throw new Error(`the checkpoint lacks "${words}"`);
+  console.log(`  ${what}: "${words}"`);
 }
-console.log("\nThe rule and the fact both reached the model, word for word.");

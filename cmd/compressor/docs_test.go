@@ -26,6 +26,10 @@ func TestDocsExamples(t *testing.T) {
 	if err := os.Symlink(self, filepath.Join(bin, "compressor")); err != nil {
 		t.Fatal(err)
 	}
+	// The host passes what follows its own name on to the binary.
+	if err := os.WriteFile(filepath.Join(bin, "openclaw"), []byte("#!/bin/sh\nexec \"$@\"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	blocks, figures := regexp.MustCompile("(?s)```console(\n.*?)```"), regexp.MustCompile(`-?\d[\d,]*`)
 	loose := func(text string) string {
