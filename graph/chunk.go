@@ -25,7 +25,7 @@ import (
 
 // analysisVersion must be raised with every change to what a chunk holds or to
 // how that is found. TestAnalysisVersion fails until it is.
-const analysisVersion = 2
+const analysisVersion = 3
 
 // Options say how messages are analysed.
 type Options struct {

@@ -45,7 +45,7 @@ func emptyGraph(t *testing.T) *Graph {
 
 // Stored sessions get a new analysis only if its version is raised.
 func TestAnalysisVersion(t *testing.T) {
-	const version, sum = 2, 1579948949
+	const version, sum = 3, 1579948949
 	c := emptyGraph(t).analyse(sample())
 	for i := range c.Statements { // the weights have a version of their own
 		c.Statements[i] = Statement{Extent: c.Statements[i].Extent, Form: c.Statements[i].Form}

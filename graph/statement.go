@@ -31,7 +31,7 @@ const (
 	Whole    Form = iota // all of a short passage
 	Sentence             // of running text
 	Item                 // a line of a list or table
-	Numbered             // a line of a numbered list
+	Numbered             // a line of a list or table that has a number or letter to choose it by
 	Heading              // a heading, or a line that leads into what follows
 	Code                 // a line in a fenced block
 )
@@ -145,7 +145,7 @@ func mayBeOthers(s string) bool {
 }
 
 var (
-	numberedLine = regexp.MustCompile(`^[#*\s]*(?:\(?\d{1,2}[.):]|\(?[A-Za-z]\)|(?:Option|Step|Phase) \w{1,2}\b)`)
+	numberedLine = regexp.MustCompile(`^[-#*|\s]*(?:\(?\d{1,2}[.):]\D|\(?[A-Za-z]\)|[A-H][.:]\W|(?:Option|Step|Phase) \w{1,2}\b)`)
 	itemLine     = regexp.MustCompile(`^(?:[-*+•✅❌☐☑] |\|)`)
 )
 
@@ -186,7 +186,7 @@ func forms(s string, sentences []stretch) func(yield func(stretch, Form) bool) {
 
 func formOf(line string, fenced bool) Form {
 	const longestHeading = 60 // bytes
-	head := line[:min(len(line), 16)]
+	head := line[:min(len(line), 20)] + " "
 	switch {
 	case fenced:
 		return Code

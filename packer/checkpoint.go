@@ -11,6 +11,18 @@ import (
 // horizon is how many messages back the checkpoint looks for anything but people's words.
 const horizon = 2000
 
+// Shares of the room for [Typed], in percent. What people told us may take all
+// that the lists leave. In ten coding sessions, a thousand more tokens of excerpts
+// cost 2% more and spared the agent one second look in a thousand calls.
+const (
+	notesPercent    = 25
+	commandsPercent = 4
+	pathsPercent    = 7
+	excerptsPercent = 13
+	// The assistant's words and documents get less in a session of talk, where recall finds them again.
+	talkPercent, workPercent = 12, 45
+)
+
 // A checkpoint is being written. Its parts are filled in the order of their
 // claim on the budget, which is not the order that they are printed in.
 type checkpoint struct {
@@ -48,6 +60,11 @@ func (p *pack) rebuild(allowance int) Epoch {
 		return e
 	}
 	quotes := c.fill(&room, allowance)
+	for _, l := range quotes {
+		if l.Kind == Quote {
+			c.kept.Messages++
+		}
+	}
 
 	e.Lines = slices.Concat([]Line{state}, Rules.with(c.rules, c.overflowOfRules()), HotSet.with(c.hot),
 		Typed.with(c.focus, quotes, c.live, c.files, c.commands), ModelNotes.with(c.notes), []Line{End.heading()})
@@ -67,7 +84,6 @@ func (p *pack) rebuild(allowance int) Epoch {
 // fill spends the room on the checkpoint's parts, and returns the conversation's
 // lines. Each part passes on what it leaves.
 func (c *checkpoint) fill(room *purse, allowance int) (quotes []Line) {
-	const notesPercent = 25
 	room.spend(rulesShare(c.Budget), c.addRules)
 	if c.Handover != nil {
 		room.spend(int(*room), c.addHandover)
@@ -85,21 +101,17 @@ func (c *checkpoint) fill(room *purse, allowance int) (quotes []Line) {
 	least := min(purse(allowance/2), (*room-purse(c.blockShare()))/4)
 	*room = min(*room, max(purse(allowance)-(before-*room), least))
 	room.spend(max(int(*room)/3, min(int(*room), c.HotSetMaxChars)), c.addHotSet)
-	if c.Handover == nil {
-		room.spend(int(*room)*notesPercent/100, c.addNotes)
-		whole := int(*room)
-		room.spend(whole*commandsPercent/100, c.addCommands)
-		c.addConversation(room, purse(whole*c.between(talkPercent, conversationPercent)/100))
+	if c.Handover != nil {
+		return c.conversation.finish(room)
 	}
+
+	room.spend(int(*room)*notesPercent/100, c.addNotes)
+	whole := int(*room)
+	room.spend(whole*commandsPercent/100, c.addCommands)
+	room.spend(max(whole*pathsPercent/100, min(whole/4, 100)), c.addPaths)
+	c.addConversation(room, purse(whole*c.between(talkPercent, workPercent)/100))
 	quotes = c.conversation.finish(room)
-	if c.Handover == nil {
-		room.spend(int(fileCap), c.addFiles)
-	}
-	for _, l := range quotes {
-		if l.Kind == Quote {
-			c.kept.Messages++
-		}
-	}
+	room.spend(whole*excerptsPercent/100, c.addExcerpts)
 	return quotes
 }
 

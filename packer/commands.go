@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"compressor/graph"
 	"compressor/internal/chat"
@@ -64,7 +65,7 @@ func (c *checkpoint) verdict(s graph.Step) string {
 		if s.Outcome != chat.Succeeded {
 			line = cmp.Or(append(failures(output, 1), line)...)
 		}
-		if line != "" && (s.Outcome != chat.Succeeded || len(line) <= maxVerdict) {
+		if strings.ContainsFunc(line, isAlphanumeric) && (s.Outcome != chat.Succeeded || len(line) <= maxVerdict) {
 			label := "output"
 			if line != output {
 				label = "output has"
@@ -78,10 +79,12 @@ func (c *checkpoint) verdict(s graph.Step) string {
 	return " -> " + strings.Join(parts, ", ")
 }
 
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
 // lastFailure quotes the newest failure after which the same program, or a step
 // on the same file, has not run without failing.
 func (c *checkpoint) lastFailure(steps []graph.Step) []Line {
-	const stale = 40 // steps after which the agent has moved on
+	const stale = 10 // steps after which the agent has moved on
 	ranSince := map[string]bool{}
 	for _, s := range slices.Backward(steps[max(len(steps)-stale, 0):]) {
 		subject := cmp.Or(program(s.Target), s.Path)

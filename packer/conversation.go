@@ -2,8 +2,6 @@ package packer
 
 import (
 	"container/heap"
-	"math"
-	"slices"
 	"strings"
 
 	"compressor/graph"
@@ -115,57 +113,11 @@ func (c *checkpoint) isRepeat(s candidate, words string, said map[string]bool) b
 	return repeat && len(c.repliedTo(s.Extent)) == 0
 }
 
-// inseparable returns a statement with those that it must never be read without.
-func (c *checkpoint) inseparable(s graph.Statement) []graph.Extent {
-	group := []graph.Extent{s.Extent}
-	if s.Form == graph.Whole {
-		group = slices.DeleteFunc(c.withSequels(s.Extent, c.tail), func(e graph.Extent) bool { return c.cited[e] })
-	}
-	// What a person passes on or pastes comes with their own first words, which say whose it is.
-	if s.Form != graph.Whole && s.Origin.Person() || s.Origin == chat.Relayed {
-		siblings := c.statementsOf(int(s.Message))
-		if i := slices.IndexFunc(siblings, func(other graph.Statement) bool { return other.Origin.Person() }); i >= 0 {
-			group = append(group, siblings[i].Extent)
-		}
-	}
-	return group
-}
-
-// context returns the statements that help to read one that was taken, each with a share of its value.
-func (c *checkpoint) context(s candidate) (all []candidate) {
-	bring := func(share float32, statements ...graph.Statement) {
-		for _, other := range statements {
-			all = append(all, candidate{Statement: other, value: share * s.value, told: s.told && s.Form == graph.Whole})
-		}
-	}
-	at := int(s.Message)
-	if s.Form == graph.Whole && s.Origin.Person() {
-		bring(repliedToShare, c.repliedTo(s.Extent)...)
-		bring(shortAnswerShare, c.shortAnswerTo(at)...)
-		return all
-	}
-	siblings := c.statementsOf(at)
-	if s.Origin == chat.Tool {
-		siblings = c.sources[at]
-	}
-	i := slices.Index(siblings, s.Statement)
-	if i > 0 && siblings[i-1].Form != graph.Code {
-		share := float32(neighbourShare)
-		if siblings[i-1].Form == graph.Heading || strings.HasSuffix(c.g.Quote(siblings[i-1].Extent), ":") {
-			share = leadInShare
-		}
-		bring(share, siblings[i-1])
-	}
-	if i >= 0 && i+1 < len(siblings) && siblings[i+1].Form != graph.Heading {
-		bring(neighbourShare, siblings[i+1])
-	}
-	return all
-}
-
 // valuedStatements returns those from before the tail that are worth anything.
 // Beyond the horizon, only what people said still counts.
 func (c *checkpoint) valuedStatements() (all candidates) {
-	var setting setting
+	const toldKeep = 0.5 // the score from which a sentence of a long message counts as told
+	var in place
 	last := int32(-1)
 	statements := c.g.Statements[:c.g.FirstStatement(c.tail)]
 	for i, s := range statements {
@@ -173,10 +125,10 @@ func (c *checkpoint) valuedStatements() (all candidates) {
 			continue
 		}
 		if s.Message != last {
-			setting, last = c.settingOf(int(s.Message)), s.Message
+			in, last = c.placeOf(int(s.Message)), s.Message
 		}
 		isEdge := i == 0 || statements[i-1].Message != s.Message || i+1 == len(statements) || statements[i+1].Message != s.Message
-		if value := setting.value(s, isEdge); value >= leastValue {
+		if value := in.value(s, isEdge); value >= leastValue {
 			told := s.Origin.Person() && (s.Form == graph.Whole || max(s.Keep, s.Rule).Float() >= toldKeep)
 			all = append(all, candidate{Statement: s, value: value, told: told})
 		}
@@ -200,16 +152,14 @@ func (c *checkpoint) valuedSources() (all candidates) {
 			continue
 		}
 		seen[step.Path+step.Target] = true
-		setting := c.settingOf(step.Result)
-		setting.readFirst = len(c.g.Steps(c.g.LastPrompt(step.Call+1, 0), step.Call)) < firstSteps
+		in := c.placeOf(step.Result)
+		in.readFirst = len(c.g.Steps(c.g.LastPrompt(step.Call+1, 0), step.Call)) < firstSteps
 		c.sources[step.Result] = c.g.StatementsIn(step.Result, longest)
 		for _, s := range c.sources[step.Result] {
-			if value := setting.value(s, false); value >= leastValue {
+			if value := in.value(s, false); value >= leastValue {
 				all = append(all, candidate{Statement: s, value: value})
 			}
 		}
 	}
 	return all
 }
-
-func pow(base, exponent float32) float32 { return float32(math.Pow(float64(base), float64(exponent))) }

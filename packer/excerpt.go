@@ -9,7 +9,8 @@ import (
 
 const (
 	passageLines = 6
-	maxLine      = 400 // bytes; a longer line is data
+	maxLine      = 400   // bytes; a longer line is data
+	minHeat      = 0.005 // of a passage that is worth quoting
 	// taskHeat multiplies the heat of a plan's open item, which the agent will tick off.
 	taskHeat = 19
 )

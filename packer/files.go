@@ -18,25 +18,34 @@ const (
 	maxFiles = 200 // that a checkpoint lists
 )
 
-// addFiles lists the files that the agent worked on, with exact lines of the last few.
-func (c *checkpoint) addFiles(room *purse) {
-	const listPercent = 40 // of the room; files
-	var files []string
-	var lines []Line
-	room.spend(int(*room)*listPercent/100, func(room *purse) {
-		for _, file := range c.recentPaths(c.g.Steps(max(c.End-horizon, 0), c.End), maxFiles) {
-			line := c.pathLine(file)
-			if !room.buy(line) {
-				return
-			}
-			files, lines = append(files, file), append(lines, line)
+// addPaths lists the files that the agent worked on, the last first.
+func (c *checkpoint) addPaths(room *purse) {
+	for _, file := range c.recentPaths(c.g.Steps(max(c.End-horizon, 0), c.End), maxFiles) {
+		line := c.pathLine(file)
+		if !room.buy(line) {
+			break
 		}
-	})
-	excerpts := c.excerpts(files[:min(len(files), excerpted)], c.tail, room)
-	for i, file := range files {
-		c.files = append(append(c.files, lines[i]), excerpts[file]...)
+		c.files = append(c.files, line)
 	}
-	c.kept.Files = len(files)
+	c.kept.Files = len(c.files)
+}
+
+// addExcerpts puts exact lines under the first few paths. They serve only an agent that edits.
+func (c *checkpoint) addExcerpts(room *purse) {
+	const excerpted = 8 // files
+	if len(c.changesIn(max(c.End-horizon, 0), c.End)) == 0 {
+		return
+	}
+	paths := c.files
+	var names []string
+	for _, line := range paths[:min(len(paths), excerpted)] {
+		names = append(names, line.Words)
+	}
+	excerpts := c.excerpts(names, c.tail, room)
+	c.files = nil
+	for _, line := range paths {
+		c.files = append(append(c.files, line), excerpts[line.Words]...)
+	}
 }
 
 // changesIn returns the steps of messages [from, to) that changed a file.
@@ -90,7 +99,23 @@ func (p *pack) pathLine(file string) Line {
 			deeds[i] = fmt.Sprintf("%s x%d", d, counts[d])
 		}
 	}
+	if p.wasRemoved(file) {
+		deeds = append(deeds, "then named in an rm or mv")
+	}
 	return labelled(Path, inline(file, maxPath)+" "+strings.Join(deeds, ", ")).from(p.lastTouch(file), file)
+}
+
+// wasRemoved reports whether a command has moved or deleted a file since a tool last touched it.
+func (p *pack) wasRemoved(file string) bool {
+	steps := p.g.Steps(p.lastTouch(file), p.End)
+	for i := range steps {
+		s := &steps[i]
+		mayRemove := strings.Contains(s.Target, "rm ") || strings.Contains(s.Target, "mv ") // spares parsing the others
+		if mayRemove && s.Outcome != chat.Failed && p.writesOf(s).Removes(file) {
+			return true
+		}
+	}
+	return false
 }
 
 // deed says what a step did to its file.

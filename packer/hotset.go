@@ -59,8 +59,9 @@ func (c *checkpoint) hotDecisions() (lines []Line) {
 // hotPaths returns the files that were changed last.
 func (c *checkpoint) hotPaths() (lines []Line) {
 	for _, path := range c.recentPaths(c.changesIn(max(c.End-horizon, 0), c.End), hotCandidates) {
-		line := labelled(Path, inline(path, maxPath))
-		lines = append(lines, line.from(c.lastTouch(path), path))
+		if !c.wasRemoved(path) {
+			lines = append(lines, labelled(Path, inline(path, maxPath)).from(c.lastTouch(path), path))
+		}
 	}
 	return lines
 }

@@ -34,10 +34,11 @@ type file []line
 
 // The heat that a step gives a line, where a line just edited gets 1.
 const (
-	readLines           = 150    // halved for a read of so many lines
-	nearHeat, nearLines = 0.5, 2 // beside an edit; halved at this distance
-	fileHeat            = 0.02   // anywhere in an edited file
-	keptHeat            = 0.5    // of a line's heat, for the lines that replace it
+	writtenHeat         = 0.5
+	readHeat, readLines = 0.1, 150 // halved for a read of so many lines
+	nearHeat, nearLines = 0.5, 2   // beside an edit; halved at this distance
+	fileHeat            = 0.02     // anywhere in an edited file
+	keptHeat            = 0.5      // of a line's heat, for the lines that replace it
 )
 
 // tells reports whether a line says something by itself, as a brace does not.
@@ -63,7 +64,7 @@ func (p *pack) play(name string) file {
 	slices.Reverse(touches)
 	since := touches[0].Call
 	for _, s := range slices.Backward(p.g.Steps(since, p.End)) {
-		if p.mayRewrite(&s, name) {
+		if p.writesOf(&s).Include(name) {
 			since = s.Call + 1
 			break
 		}
@@ -117,10 +118,10 @@ func (f file) runs() iter.Seq[file] {
 	}
 }
 
-// mayRewrite reports whether a step is a command that may have changed a file.
-func (p *pack) mayRewrite(s *graph.Step, file string) bool {
-	if s.Op != chat.Run || noRewrite > 0 {
-		return false
+// writesOf returns the files that a step may have changed, if it is a command.
+func (p *pack) writesOf(s *graph.Step) chat.Writes {
+	if s.Op != chat.Run {
+		return chat.Writes{}
 	}
 	key := [2]int{s.Call, int(s.Nth)}
 	writes, known := p.writes[key]
@@ -128,7 +129,7 @@ func (p *pack) mayRewrite(s *graph.Step, file string) bool {
 		writes = p.g.Action(s).Writes()
 		p.writes[key] = writes
 	}
-	return writes.Include(file)
+	return writes
 }
 
 // freshness falls from 1 with a message's age. It falls slowly, as an agent

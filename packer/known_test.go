@@ -70,6 +70,7 @@ func TestACommandThatRewritesAFileDropsItsExcerpt(t *testing.T) {
 		s := newScript()
 		s.KeepRecentTokens = 0
 		s.user("Work.")
+		s.call("write", args{"path": "app/main.go", "content": "package main"}, "Written.")
 		s.call("read", args{"path": "app/conf.go"}, "const limit = 10")
 		s.call("exec", args{"command": command}, "")
 		s.answer("Done.")

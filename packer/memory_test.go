@@ -44,6 +44,21 @@ func TestWhatCannotBeFetchedAgainStays(t *testing.T) {
 			},
 			want: []string{"2. Drop the second index", "3. Parse in parallel", "user: go with 2 and 3"},
 		},
+		"a choice from a table": {
+			play: func(s *script) {
+				s.exchange("when should it run?", "| **A. Nightly** | Cheap. |\n| **B. We agreed it must run on every save** | Fresh. |\n\nWhich do you want?")
+				s.exchange("A.", "Fine.")
+			},
+			want: []string{"A. Nightly", "B. We agreed", "user: A."},
+		},
+		"a file that was moved": {
+			play: func(s *script) {
+				s.call("write", args{"path": "/work/docs/plan.md", "content": "A plan."}, "Written.")
+				s.call("exec", args{"command": "./check.sh && git mv docs/plan.md archive/"}, "")
+			},
+			want:  []string{"* Path: /work/docs/plan.md written, then named in an rm or mv"},
+			wrong: []string{"[HOT_SET]"},
+		},
 		"a debt with its payment": {
 			play: func(s *script) {
 				s.exchange("remind me i owe Priya 30 for the cake", "Noted.")
@@ -115,12 +130,24 @@ func TestAProhibitionDoesNotGoForBeingTheOldest(t *testing.T) {
 func TestAnExcerptHoldsNoScrapsOfAnOlderRead(t *testing.T) {
 	const body = "func first() {\n\tcallTheFirstHelper()\n}\n\nfunc second() {\n\tcallTheSecondHelper()\n}"
 	s := newScript()
+	s.call("write", args{"path": "b.go", "content": "package b"}, "Written.")
 	s.call("read", args{"path": "a.go", "offset": 50, "limit": 3}, "\tcallTheFirstHelper()\n}\n")
 	s.call("read", args{"path": "a.go", "offset": 10, "limit": 7}, body)
 	s.chatter(4)
 	checkpoint := s.compact()
 	wantInOrder(t, checkpoint, "> excerpt near line 10:\n|func first() {")
 	wantNone(t, checkpoint, "near line 51")
+}
+
+func TestAnItemComesWithWhatLeadsIntoIt(t *testing.T) {
+	s := newScript()
+	s.exchange("list the habits", "**Never:**\n- Hum\n- Whistle\n- Skip the review, which found that the root cause is a missing lock\n\nThat is all.")
+	s.chatter(6)
+	c := &checkpoint{pack: s.newPack(s.request(""))}
+	item := c.statementsOf(1)[3]
+	if group := c.inseparable(item); len(group) != 2 || s.Graph.Quote(group[1]) != "**Never:**" {
+		t.Errorf("%q comes with %v, want its heading", s.Graph.Quote(item.Extent), group)
+	}
 }
 
 func TestAFenceIsNoGap(t *testing.T) {

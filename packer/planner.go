@@ -17,6 +17,18 @@ import (
 	"compressor/internal/chat"
 )
 
+const (
+	// shortSession is the size in tokens below which a history is left whole.
+	shortSession = 20_000
+	// minExcess is the share by which a request must exceed the next checkpoint and tail for a rebuild to be weighed.
+	minExcess = 0.25
+	// growthPercent is how much of new history the next checkpoint is taken to quote.
+	growthPercent = 15
+	// patience is the cost of carrying, in rebuilds, at which one is made. At 0.6
+	// the bill is the same and the agent has to look more things up again.
+	patience = 1
+)
+
 // A Reason says why an epoch ended.
 type Reason string
 
@@ -163,5 +175,5 @@ func (p *pack) between(talk, work int) int {
 // fullAllowance is the allowance where the budget is no object.
 func (p *pack) fullAllowance() int {
 	const charsPerToken = 2 // with the labels
-	return int(float32(p.WorkingSetTokens)*setScale) + p.KeepRecentTokens + p.HotSetMaxChars/charsPerToken
+	return p.WorkingSetTokens + p.KeepRecentTokens + p.HotSetMaxChars/charsPerToken
 }

@@ -184,8 +184,8 @@ func (p *pack) repliedTo(reply graph.Extent) (offered []graph.Statement) {
 	return offered
 }
 
-// choosesByNumber matches a small number that stands alone, as in "do 1 and 3".
-var choosesByNumber = regexp.MustCompile(`(^|[\s#(,])[1-9]($|[\s),.:])`)
+// choosesByNumber matches a small number or a letter that stands alone, as in "do 1 and 3" and "B, please".
+var choosesByNumber = regexp.MustCompile(`(^|[\s#(,])[1-9B-F]($|[\s),.:])`)
 
 // answerBefore returns the assistant's message that ended the turn before a prompt, or -1.
 func (p *pack) answerBefore(prompt int) int {

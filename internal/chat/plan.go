@@ -35,6 +35,8 @@ func planOf(tool string, args fields) (items []PlanItem, whole bool) {
 		return itemsOf(args["plan"]), true
 	case "todowrite":
 		return itemsOf(args["todos"]), true
+	case "tasklist": // its result has the steps
+		return nil, true
 	case "taskcreate":
 		return []PlanItem{{Text: args.first("subject", "description")}}, false
 	case "taskupdate":
@@ -70,10 +72,26 @@ func statusOf(name string, otherwise Status) Status {
 // createdTask finds the ID that Claude Code gives to a new step.
 var createdTask = regexp.MustCompile(`^Task #(\w+) created`)
 
+// listedTask matches a step in Claude Code's list: its ID, its status and its text.
+var listedTask = regexp.MustCompile(`(?m)^#(\d+) \[(\w+)\] (.+)$`)
+
+func listedTasks(result string) (plan []PlanItem) {
+	for _, m := range listedTask.FindAllStringSubmatch(result, -1) {
+		plan = append(plan, PlanItem{ID: m[1], Text: m[3], Status: statusOf(m[2], Pending)})
+	}
+	slices.SortFunc(plan, func(a, b PlanItem) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
+	return plan
+}
+
 // Apply returns the plan as it stands after the action, given the text of the
 // action's result. It leaves plan as it is. The caller skips actions that failed.
 func (a Action) Apply(plan []PlanItem, result string) []PlanItem {
-	if a.WholePlan {
+	if plainName(a.Tool) == "tasklist" {
+		if listed := listedTasks(result); listed != nil {
+			return listed
+		}
+		return plan
+	} else if a.WholePlan {
 		return slices.Clone(a.Items)
 	}
 	if len(a.Items) > 0 {

@@ -16,6 +16,7 @@ func TestAPlanFollowsItsCalls(t *testing.T) {
 		{"progress_card", `{"plan":[{"step":"Pack","status":"completed"},{"step":"Move","status":"in_progress"}]}`, "", []PlanItem{{"", "Pack", Done}, {"", "Move", InProgress}}},
 		{"TodoWrite", `{"todos":[{"content":"Unpack","status":"pending"}]}`, "", []PlanItem{{"", "Unpack", Pending}}},
 		{"TaskList", `{}`, "", []PlanItem{{"", "Unpack", Pending}}},
+		{"TaskList", `{}`, "#10 [pending] Move\n#9 [completed] Pack", []PlanItem{{"9", "Pack", Done}, {"10", "Move", Pending}}},
 		{"progress_card", `{}`, "", nil},
 		{"TaskCreate", `{"subject":"Paint"}`, "Task #4 created successfully: Paint", []PlanItem{{"4", "Paint", Pending}}},
 		{"TaskUpdate", `{"taskId":"4","status":"in_progress"}`, "", []PlanItem{{"4", "Paint", InProgress}}},

@@ -15,6 +15,7 @@ import (
 type Writes struct {
 	any   bool
 	names []string // the last elements of paths, or patterns for them
+	gone  []string // the paths that it moves or deletes, as it names them
 }
 
 // MayRewrite reports whether the action may have changed a file that is not its Path.
@@ -35,6 +36,11 @@ func (w Writes) Include(file string) bool {
 		}
 	}
 	return false
+}
+
+// Removes reports whether the command names a file as one to move or delete.
+func (w Writes) Removes(file string) bool {
+	return slices.ContainsFunc(w.gone, func(named string) bool { return strings.HasSuffix("/"+file, path.Join("/", named)) })
 }
 
 // Writes returns the files that the action may have changed without naming them in Path.
@@ -69,7 +75,7 @@ func (w *Writes) addScript(script string) {
 				w.addFile(target)
 			}
 		}
-		return !w.any
+		return true
 	})
 }
 
@@ -117,6 +123,7 @@ func (w *Writes) addCommand(words []string) {
 		w.addScript(script)
 		return
 	}
+	w.gone = append(w.gone, removedBy(words)...)
 	switch program, args := path.Base(words[0]), words[1:]; {
 	case oneOf(program, launchers):
 		if start := slices.IndexFunc(args, isOperand); start >= 0 {
@@ -133,6 +140,20 @@ func (w *Writes) addCommand(words []string) {
 	case !leavesFilesAlone(program, args):
 		w.any = true
 	}
+}
+
+// removedBy returns the paths that a command moves away or deletes.
+func removedBy(words []string) []string {
+	if words[0] == "git" {
+		words = words[1:]
+	}
+	if len(words) < 2 || !oneOf(words[0], "rm mv") || slices.Contains(words, "--cached") {
+		return nil
+	}
+	if words[0] == "mv" {
+		words = words[:len(words)-1]
+	}
+	return slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return !isOperand(word) })
 }
 
 // isOperand reports whether a word is not an option, a variable or a number such as a time limit.
