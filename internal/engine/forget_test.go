@@ -1,7 +1,9 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"time"
 
 	"compressor/internal/engine"
+	"compressor/internal/settings"
 	"compressor/internal/store"
 	"compressor/internal/store/sqlite"
 )
@@ -215,5 +218,30 @@ func TestWhatAClockThatWasAheadStampedIsForgottenToo(t *testing.T) {
 	wantIn(t, h.fits("Go on.").String(), "quokka once more")
 	if mark, _ := strconv.ParseInt(strings.TrimSpace(h.files()[filepath.Join(h.cfg.StateDir, "forgotten")]), 10, 64); mark < h.entries[0].time {
 		t.Errorf("the plugin is told of %d, before the forgotten message at %d", mark, h.entries[0].time)
+	}
+}
+
+func TestAForgottenCommandIsNotSentInsideALaterPrompt(t *testing.T) {
+	cfg := settings.Default()
+	cfg.StateDir = t.TempDir()
+	e, ref := engine.New(cfg, slog.New(slog.DiscardHandler)), store.Ref{Agent: "main", ID: "s"}
+	defer e.Close()
+	const hosts = `"role":"assistant","provider":"openclaw","model":"gateway-injected"`
+	feed := &engine.Feed{Restart: true}
+	for i, fields := range []string{
+		`"role":"user","content":"Hello."`, `"role":"assistant","content":"Hello."`,
+		`"role":"user","content":"/compressor forget Quokka Lane"`, hosts + `,"content":"Sure?"`,
+		`"role":"user","content":"/compressor confirm 1234"`, hosts + `,"content":"Forgotten."`,
+		`"role":"user","content":"Go on."`, `"role":"assistant","content":"Done."`,
+	} {
+		feed.Entries = append(feed.Entries, engine.Entry{ID: fmt.Sprint(i), JSON: fmt.Sprintf(`{"timestamp":%d,%s}`, i+1, fields)})
+	}
+	_, ingestErr := e.Ingest(t.Context(), ref, feed)
+	_, forgetErr := e.Store.Forget(t.Context(), store.Forgetting{Phrase: "Quokka Lane"})
+	// The host shows the two commands and the prompt as one message, with the prompt's time.
+	view := []engine.Shown{{Role: "user", Time: 1}, {Role: "assistant", Time: 2}, {Role: "user", Time: 7}, {Role: "assistant", Time: 8}}
+	plan, err := e.Assemble(t.Context(), ref, engine.Turn{Host: engine.Host{Now: time.Now()}, View: view, Budget: 20_000})
+	if err := cmp.Or(ingestErr, forgetErr, err); err != nil || plan.Tail <= 2 || !strings.Contains(plan.Checkpoint, "Go on.") {
+		t.Errorf("the plan is %+v, %v; want the merged message quoted, and not sent", plan, err)
 	}
 }

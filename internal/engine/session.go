@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"compressor/gist"
@@ -94,8 +95,10 @@ func (s *Session) request(first int, sent []int, budget int, now time.Time) pack
 	for r.First > first && !messages[r.First-1].Forgotten {
 		r.First--
 	}
-	// The host merges a user's messages, so the next may carry the forgotten one.
-	for r.First > first && r.First < r.End && messages[r.First-1].Role == chat.User && messages[r.First].Role == chat.User {
+	// The host merges a user's messages, also across its own replies to commands,
+	// which it never sends. So the next may carry the forgotten one.
+	merges := func(m graph.Message) bool { return m.Role == chat.User || strings.HasPrefix(m.Model, "openclaw/") }
+	for r.First > first && r.First < r.End && merges(messages[r.First-1]) && merges(messages[r.First]) {
 		r.First++
 	}
 	r.Sent = sent[r.First-first:]
