@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 
 	"compressor/internal/ledger"
 	"compressor/internal/store"
@@ -15,21 +14,4 @@ func (e *Engine) CountRun(ctx context.Context, ref store.Ref, run ledger.Run) er
 		// A run's time is its place, as several can follow one turn.
 		return s.PutDocument(store.Runs, int(run.Time), run)
 	})
-}
-
-// Bill draws up the session's bill, with the host's own runs on its history.
-func (s *Session) Bill() ledger.Bill {
-	documents, _ := s.Documents(store.Runs) // a bill without them is better than none
-	runs := make([]ledger.Run, 0, len(documents))
-	for _, document := range documents {
-		var run ledger.Run
-		if json.Unmarshal(document, &run) == nil {
-			runs = append(runs, run)
-		}
-	}
-	bill := ledger.Compare(s.Graph.Messages, s.Turns, runs)
-	if shrunk, err := s.Shrunk(); err == nil { // the messages do not show what a stub took off
-		bill.Shrunk = shrunk
-	}
-	return bill
 }

@@ -61,6 +61,7 @@ type Entry struct {
 	Time    int64    `json:"time"`
 	Ours    Estimate `json:"estimate"`
 	Builtin Estimate `json:"builtinEstimate"`
+	Billed  float64  `json:"billedDollars"` // by the host, for all of it and its answer
 	Rebuild string   `json:"rebuild,omitempty"`
 	Run     string   `json:"run,omitempty"` // the kind of [Run] that made it, if one did
 }
@@ -127,7 +128,7 @@ func (a *account) addRequest(r request, p Provider) {
 	if r.rebuild != "" {
 		a.Rebuilds[r.rebuild]++
 	}
-	a.send(Entry{Time: r.Time, Rebuild: r.rebuild}, r, expired)
+	a.send(Entry{Time: r.Time, Billed: r.Usage.Dollars(), Rebuild: r.rebuild}, r, expired)
 	a.Reported.Sent += r.Usage.Sent()
 	a.Reported.CacheRead += r.Usage.CacheRead
 	a.Reported.CacheWrite += r.Usage.CacheWrite

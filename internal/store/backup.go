@@ -33,6 +33,9 @@ type Backup struct {
 	// The epoch, as its documents.
 	Checkpoint json.RawMessage
 	Blocks     []json.RawMessage
+
+	runs  []ledger.Run
+	bills []pastBill
 }
 
 // Export returns the session's backup.
@@ -41,6 +44,7 @@ func (s *Session) Export() (*Backup, error) {
 	for _, r := range s.Graph.Records(0, len(s.Graph.Messages)) {
 		b.Messages = append(b.Messages, r)
 	}
+	b.runs, b.bills = decodeAll[ledger.Run](s, Runs), decodeAll[pastBill](s, pastBills)
 	var errs [4]error
 	errs[0] = s.EachOriginal(func(o Original) error {
 		b.Originals = append(b.Originals, o)
@@ -132,6 +136,12 @@ func (s *Session) restore(ctx context.Context, b *Backup, progress func(int)) er
 	}
 	for _, t := range b.Turns {
 		err = cmp.Or(err, s.AddTurn(t))
+	}
+	for _, run := range b.runs {
+		err = cmp.Or(err, s.PutDocument(Runs, int(run.Time), run))
+	}
+	for _, bill := range b.bills {
+		err = cmp.Or(err, s.putBill(bill))
 	}
 	if b.Checkpoint != nil {
 		err = cmp.Or(err, s.PutDocument(Checkpoint, 0, b.Checkpoint))

@@ -20,7 +20,7 @@ import (
 //	{"session":{"format":2,"agent":"main","id":"9f82","key":"agent:main:main",...}}
 //	{"message":{"role":"user","origin":"owner","text":"Never push to main.",...}}
 //	{"pin":{...}}  {"original":{...}}  {"turn":{...}}  {"block":{...}}  {"tombstone":{...}}
-//	{"notes":{...}}  {"epoch":{...}}
+//	{"run":{...}}  {"bill":{...}}  {"notes":{...}}  {"epoch":{...}}
 //
 // The session comes first. The epoch comes last, so a file that was cut short is
 // noticed. Format 1 wrote some names with capitals, which decoding ignores.
@@ -32,6 +32,8 @@ type backupLine struct {
 	Turn      *turnJSON       `json:"turn,omitempty"`
 	Block     json.RawMessage `json:"block,omitempty"`
 	Tombstone *Tombstone      `json:"tombstone,omitempty"`
+	Run       *ledger.Run     `json:"run,omitempty"`
+	Bill      *pastBill       `json:"bill,omitempty"`
 	Notes     *notes.Book     `json:"notes,omitempty"`
 	Epoch     json.RawMessage `json:"epoch,omitempty"`
 }
@@ -90,6 +92,12 @@ func (b *Backup) Write(w io.Writer) (err error) {
 	}
 	for _, t := range b.Tombstones {
 		put(backupLine{Tombstone: &t})
+	}
+	for _, run := range b.runs {
+		put(backupLine{Run: &run})
+	}
+	for _, bill := range b.bills {
+		put(backupLine{Bill: &bill})
 	}
 	if b.Notes.Spent.Calls > 0 {
 		put(backupLine{Notes: &b.Notes})
@@ -163,6 +171,10 @@ func (b *Backup) add(line backupLine) error {
 		b.Blocks = append(b.Blocks, line.Block)
 	case line.Tombstone != nil:
 		b.Tombstones = append(b.Tombstones, *line.Tombstone)
+	case line.Run != nil:
+		b.runs = append(b.runs, *line.Run)
+	case line.Bill != nil:
+		b.bills = append(b.bills, *line.Bill)
 	case line.Notes != nil:
 		b.Notes = *line.Notes
 	case line.Epoch != nil:
@@ -175,6 +187,7 @@ func (b *Backup) add(line backupLine) error {
 
 // check refuses what the engine would trip over.
 func (b *Backup) check() error {
+	const maxRunRequests = 10_000 // a bill has an entry for each
 	kinds := []graph.PinKind{graph.Pinned, graph.Lifted, graph.Focus}
 	last := -1
 	for _, t := range b.Turns {
@@ -188,6 +201,8 @@ func (b *Backup) check() error {
 		return fmt.Errorf("the backup has %d of its %d messages", len(b.Messages), b.Head.Position)
 	case slices.ContainsFunc(b.Pins, func(p graph.Pin) bool { return p.Handle < 0 || !slices.Contains(kinds, p.Kind) }):
 		return errors.New("a pin of the backup is damaged")
+	case slices.ContainsFunc(b.runs, func(r ledger.Run) bool { return r.Requests > maxRunRequests }):
+		return errors.New("a run of the backup is damaged")
 	case slices.ContainsFunc(b.Tombstones, func(t Tombstone) bool { return len(t.Phrase) > 0 && !fingerprint(t.Phrase).isValid() }):
 		return errors.New("a tombstone of the backup is damaged")
 	}

@@ -21,6 +21,7 @@ const (
 	Runs       Kind = "runs"       // the host's own runs on the session's history
 
 	modelNotes Kind = "notes"
+	pastBills  Kind = "bills" // see bill.go
 )
 
 // Documents returns those of a kind, in the order of their places. If one is damaged, it returns none.

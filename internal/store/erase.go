@@ -82,7 +82,7 @@ func (s *Session) eraseDocuments(ts Tombstones, rowsChanged bool) error {
 		return err
 	}
 	s.Generation++
-	if err := s.db.Exec("DELETE FROM documents WHERE kind <> ?", Runs); err != nil || book.Spent.Calls == 0 {
+	if err := s.db.Exec("DELETE FROM documents WHERE kind NOT IN (?, ?)", Runs, pastBills); err != nil || book.Spent.Calls == 0 {
 		return err
 	}
 	return s.SetNotes(book.Blank())

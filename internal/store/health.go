@@ -59,6 +59,31 @@ func (h *Health) inspect(dir folder, path string) {
 	}
 }
 
+// DamagedFiles returns the files of an agent that were set aside, and those of
+// sessions too damaged to be listed. With an id it returns only that session's.
+// Unlike [Store.Inspect], it is quick: it reads no file that is listed.
+func (st *Store) DamagedFiles(agent, id string) (damaged []string) {
+	dir, listed := st.catalog(agent).dir, map[string]bool{}
+	// What cannot be listed is reported by whoever asks for the list.
+	listings, _ := st.List(agent)
+	paths, _, _ := dir.files()
+	for _, l := range listings {
+		listed[dir.sessionFile(l.ID)] = true
+	}
+	for _, path := range paths {
+		switch {
+		case id != "" && !strings.HasPrefix(path, dir.sessionFile(id)), strings.HasSuffix(path, "-wal"), strings.HasSuffix(path, "-shm"):
+		case strings.Contains(filepath.Base(path), sqlite.AsideMark):
+			damaged = append(damaged, path)
+		case filepath.Dir(path) == dir.sessions() && strings.HasSuffix(path, ".sqlite") && !listed[path]:
+			if _, err := peek(path, readHead); sqlite.IsDamage(err) {
+				damaged = append(damaged, path)
+			}
+		}
+	}
+	return damaged
+}
+
 // Trim drops the messages of sessions that were last used before a time, oldest
 // first, until each agent's files take at most limit bytes. It drops only what
 // the host can give back, which is read again at the session's next turn.
@@ -83,7 +108,7 @@ func (st *Store) trim(c *catalog, limit int64, idleSince time.Time) error {
 		s.keepsPlace = true
 		err = errors.Join(err, s.Transact("", func() error {
 			s.Cursor, s.Position, s.unscrubbed = "", 0, true
-			return s.Truncate(0)
+			return errors.Join(s.keepBill(), s.Truncate(0))
 		}), s.Close())
 		if _, size, _ := c.dir.files(); size <= limit {
 			break

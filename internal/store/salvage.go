@@ -63,7 +63,7 @@ func (s *Session) salvage() error {
 		head, headErr := readHead(db)
 		head.ID, head.Key, head.Cursor = s.ID, cmp.Or(head.Key, s.Key), ""
 		head.revision, head.applied = head.revision+1, 0
-		return cmp.Or(err, headErr, writeHead(db, head), db.Exec("DELETE FROM documents WHERE kind NOT IN (?, ?)", modelNotes, Runs))
+		return cmp.Or(err, headErr, writeHead(db, head), db.Exec("DELETE FROM documents WHERE kind NOT IN (?, ?, ?)", modelNotes, Runs, pastBills))
 	}
 	return s.catalog.dir.locked(func() error { return rescue{sessionSchema(), checkSession, fill}.replace(path, s.store.log) })
 }

@@ -58,11 +58,12 @@ func (s *Session) setGraph(g *graph.Graph, err error) error {
 	return err
 }
 
-// Reset begins another conversation. Of the earlier ones only the originals stay.
+// Reset begins another conversation. Of the earlier ones only the originals and the bills stay.
 func (s *Session) Reset(conversation string) error {
 	s.Conversation, s.Position, s.Source, s.root = conversation, 0, "", ""
 	s.unscrubbed = s.unscrubbed || s.revision > 0
-	if err := s.db.Script("DELETE FROM messages; DELETE FROM chunks; DELETE FROM vectors; DELETE FROM pins; DELETE FROM turns; DELETE FROM documents"); err != nil {
+	if err := cmp.Or(s.keepBill(), s.db.Script("DELETE FROM messages; DELETE FROM chunks; DELETE FROM vectors; DELETE FROM pins; DELETE FROM turns"),
+		s.db.Exec("DELETE FROM documents WHERE kind <> ?", pastBills)); err != nil {
 		return err
 	}
 	return cmp.Or(s.load(), s.writeSparePins())
