@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"compressor/internal/engine"
 	"compressor/internal/report"
@@ -32,13 +33,13 @@ func inspect(ctx context.Context, cfg settings.Settings) (s stores, err error) {
 	if slices.ContainsFunc(s.health, func(h store.Health) bool { return h.Damage != nil }) {
 		return s, nil
 	}
-	sessions, err := report.Sessions(ctx, e)
-	for _, session := range sessions {
+	overview := report.OverviewOf(ctx, e, time.Now())
+	for _, session := range overview.Sessions {
 		if session.RulesLeftOut > 0 && session.Current {
 			s.rulesOverflow = append(s.rulesOverflow, cmp.Or(session.Key, session.ID))
 		}
 	}
-	if err == nil {
+	if err = overview.Err(); err == nil {
 		s.illegible, err = illegibleSessions(ctx, e)
 	}
 	return s, err

@@ -1,24 +1,12 @@
 package packer
 
-import (
-	"slices"
+import "slices"
 
-	"compressor/internal/chat"
-)
-
-// Shown returns all that an epoch sends of the history, in order. Whole messages are lines of the section [Tail].
-func (s *Session) Shown(e Epoch, r Request) []Line {
-	r.Handles = true
-	p, lines, blocks := s.newPack(r), slices.Clone(e.Lines), e.Blocks
-	for at := min(e.Tail, r.End); at <= r.End; at++ {
-		for ; len(blocks) > 0 && blocks[0].At <= at; blocks = blocks[1:] {
-			lines = append(lines, blocks[0].Lines...)
-		}
-		if at < r.End && p.g.Messages[at].Origin != chat.Noise {
-			line := p.Whole(at)
-			line.Section = Tail
-			lines = append(lines, line)
-		}
+// Written returns the lines of an epoch's checkpoint and of its blocks.
+func (e Epoch) Written() []Line {
+	lines := slices.Clone(e.Lines)
+	for _, b := range e.Blocks {
+		lines = append(lines, b.Lines...)
 	}
 	return lines
 }

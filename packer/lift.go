@@ -30,6 +30,9 @@ func mostlySame(a, b string) bool {
 	return 5*len(b) >= 4*len(a) && strings.Contains(a, b)
 }
 
+// Unlifted returns an extent's text, less what the owner has taken out.
+func (s *Session) Unlifted(e graph.Extent) string { return s.newPack(Request{}).words(e) }
+
 // words fetches an extent's text, with a gap for each sentence that was lifted. It is empty if all were.
 func (p *pack) words(e graph.Extent) string {
 	all, at := p.g.Quote(e), int(e.Message)

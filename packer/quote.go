@@ -124,7 +124,10 @@ func (q Quoter) quote(at int, speaker, words string) Line {
 }
 
 // Whole quotes a message with its calls.
-func (q Quoter) Whole(at int) Line { return q.quote(at, q.Who(at), q.graph.Record(at).WithCalls()) }
+func (q Quoter) Whole(at int) Line { return q.Quote(at, q.graph.Record(at).WithCalls()) }
+
+// Quote returns some text under the label of a message's author.
+func (q Quoter) Quote(at int, words string) Line { return q.quote(at, q.Who(at), words) }
 
 // cite returns a labelled line that quotes words, and says where they come from:
 //

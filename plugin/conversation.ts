@@ -14,7 +14,7 @@ import type { Scribe } from "./scribe.ts";
 import type { Caller } from "./sidecar.ts";
 import { type Session, Sync } from "./sync.ts";
 import { NoTranscript } from "./transcript.ts";
-import { Queue, SHORT_WAIT_MS, within } from "./wait.ts";
+import { PERSON_WAIT_MS, Queue, SHORT_WAIT_MS, within } from "./wait.ts";
 
 /** What all sessions share. */
 export interface Services {
@@ -124,9 +124,15 @@ export class Conversation {
       if (!(error instanceof NoTranscript)) throw error;
     });
     const request = { session: this.session, host: this.hostFacts(), args, owner };
-    const { text, steered } = await this.services.sidecar.call("command", request);
+    const { text, steered } = await this.services.sidecar.call("command", request, PERSON_WAIT_MS);
     if (steered && this.turn) this.turn.pinsChanged = true;
     return text;
+  }
+
+  /** Follows a reset, so that no report goes on showing the cleared messages as seen. It never fails. */
+  async reset(): Promise<void> {
+    await this.writeDailyNotes();
+    this.sync.catchUp().catch(() => {}); // The next turn makes up for a failure.
   }
 
   /** Writes the daily notes, from what the sidecar holds now. It never fails. */

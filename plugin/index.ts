@@ -58,7 +58,7 @@ export default function register(api: Api): void {
   api.registerTextTransforms?.({ input: [TRANSFORM] });
   api.on("session_end", async (event) => {
     if (event.reason === "deleted") await (await parts()).engine.delete(event);
-    else if (RESETS.includes(event.reason ?? "")) await (await parts()).engine.conversation(event).writeDailyNotes();
+    else if (RESETS.includes(event.reason ?? "")) await (await parts()).engine.conversation(event).reset();
   });
   api.agent.events.registerAgentEventSubscription({
     id: ID,

@@ -4,6 +4,8 @@
 export const SHORT_WAIT_MS = 1200;
 /** The longest that a turn waits for the sidecar. The call goes on, so a slow sidecar catches up. */
 export const LONG_WAIT_MS = 3000;
+/** The longest that a page or a command may take, as long as the sidecar shows that it is at work. */
+export const PERSON_WAIT_MS = 60_000;
 
 const TICK_MS = 100;
 

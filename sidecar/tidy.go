@@ -24,8 +24,7 @@ func StartTidying(e *engine.Engine, log *slog.Logger) (stop func()) {
 			case now := <-tick:
 				inUse, err := e.Tidy(now)
 				if inUse > 0 {
-					_, figuresErr := report.Sessions(ctx, e)
-					err = errors.Join(err, figuresErr)
+					err = errors.Join(err, report.OverviewOf(ctx, e, now).Err())
 				}
 				if err != nil && ctx.Err() == nil {
 					log.Warn("tidying the stores", "error", err)

@@ -26,7 +26,11 @@ func found(sessions []*session, budget int, weights rank.Weights) float64 {
 		for _, probe := range s.probes {
 			r.Prompt = probe.Question
 			epoch = p.Pack(epoch, r).Epoch
-			if share, ok := s.evidenceIn(p.Shown(epoch, r), probe); ok {
+			shown, q := epoch.Written(), packer.NewQuoter(s.graph, r.Now.Location(), true)
+			for at := epoch.Tail; at < r.End; at++ {
+				shown = append(shown, q.Whole(at))
+			}
+			if share, ok := s.evidenceIn(shown, probe); ok {
 				sum, asked = sum+share, asked+1
 			}
 		}

@@ -3,6 +3,7 @@ package main
 // The commands that only look.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -31,23 +32,26 @@ func onSession(cmd *cobra.Command, fn func(e *engine.Engine, ref store.Ref, text
 func newSessions() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "sessions",
-		Short:             "List the sessions with their size, cache hit rate and saving",
-		Example:           "  compressor sessions\n  compressor sessions --over 80 || echo 'a session is nearly full'",
+		Short:             "List the sessions with their size, bill and saving, and the totals of all",
+		Example:           "  compressor sessions --sort saved\n  compressor sessions --over 80 || echo 'a session is nearly full'",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	over := cmd.Flags().Float64("over", 0, "list only those in use past this `percent` of their window, and exit with status 1 if there are any")
+	order := addChoice(cmd, "sort", "what to list first: the last used, by name, or the largest of a figure", report.Orders()...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return withEngine(cmd, func(e *engine.Engine) error {
-			all, err := report.Sessions(cmd.Context(), e)
-			if err != nil || !cmd.Flags().Changed("over") {
-				return present(cmd, all, err, report.Style.Sessions)
+			o := report.OverviewOf(cmd.Context(), e, time.Now())
+			report.Sort(o.Sessions, order.word)
+			if !cmd.Flags().Changed("over") {
+				// The sessions that can be read are printed, whatever became of the others.
+				return cmp.Or(present(cmd, o.Sessions, nil, func(s report.Style, _ []report.Summary) string { return s.Overview(o) }), o.Err())
 			}
-			all = slices.DeleteFunc(all, func(s report.Summary) bool { return !s.Current || 100*s.Share <= *over })
-			if len(all) == 0 {
-				return output(cmd, all, "") // cron mails whatever is printed
+			full := slices.DeleteFunc(o.Sessions, func(s report.Summary) bool { return !s.Current || 100*s.Share <= *over })
+			if len(full) == 0 {
+				return cmp.Or(output(cmd, full, ""), o.Err()) // cron mails whatever is printed
 			}
-			return failUnless(false, present(cmd, all, nil, report.Style.Sessions))
+			return failUnless(false, cmp.Or(present(cmd, full, nil, report.Style.Sessions), o.Err()))
 		})
 	}
 	return cmd
@@ -111,7 +115,7 @@ func newSearch() *cobra.Command {
 				return err
 			}
 		}
-		found, err := report.Search(cmd.Context(), e, ref, l)
+		found, err := report.Recall(cmd.Context(), e, ref, l)
 		return failUnless(found.Found, present(cmd, found, err, report.Style.Found))
 	})
 }

@@ -117,10 +117,10 @@ func (s *Session) removable(now time.Time) [2][]Rule {
 	r.Force = packer.Asked
 	lines := p.Pack(s.Epoch, r).Lines
 	if p.IsCurrent(s.Epoch) { // the owner may mean a line that the next rebuild would drop anyway
-		lines = append(lines, p.Shown(s.Epoch, r)...)
+		lines = append(lines, s.Epoch.Written()...)
 	}
 	for _, l := range lines {
-		if l.Words != "" && l.Section != packer.Tail && l.Kind != packer.Pinned && l.Kind != packer.Focus {
+		if l.Words != "" && l.Kind != packer.Pinned && l.Kind != packer.Focus {
 			ranks[1] = append(ranks[1], Rule{Text: l.Words, Source: l.Source})
 		}
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -10,20 +9,21 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/engine"
 	"compressor/internal/ledger"
-	"compressor/internal/settings"
 	"compressor/internal/store"
 	"compressor/internal/text"
-	"compressor/packer"
 )
 
 // Status says what a session's requests are made of, and what they cost.
 type Status struct {
 	Summary
-	Layers   []Layer        `json:"layers"`
-	Bill     ledger.Bill    `json:"bill"`
-	Series   []ledger.Entry `json:"series"` // each request, oldest first
-	Episodes []Episode      `json:"episodes"`
-	Wastes   []Waste        `json:"wastes"` // the largest first
+	Layers   []Layer         `json:"layers"`
+	WasReset bool            `json:"wasReset"` // so it no longer holds all that was said
+	Bill     ledger.Bill     `json:"bill"`     // since the last reset
+	Series   []ledger.Entry  `json:"series"`   // each request of that bill, oldest first
+	Past     []ledger.Period `json:"past"`     // what is kept of the bills before that
+	Episodes []Episode       `json:"episodes"`
+	Wastes   []Waste         `json:"wastes"` // the largest first
+	Troubles []Trouble       `json:"troubles"`
 }
 
 // A Layer is a part of the next request.
@@ -45,24 +45,24 @@ type Episode struct {
 
 // StatusOf reports on a session.
 func StatusOf(ctx context.Context, e *engine.Engine, ref store.Ref, now time.Time) (out Status, err error) {
-	all, _ := e.Store.List(ref.Agent) // a list that cannot be read fails the call below too
+	own := titled(ctx, e, ref)
+	var fixed fixedPrompt
+	if own.Current {
+		fixed, _ = readFixedPrompt(ctx, ref.Agent, own.Key)
+	}
 	err = e.With(ctx, ref, func(s *engine.Session) error {
-		own := store.Listing{Ref: store.Ref{Agent: s.Agent, ID: s.ID, Key: s.Key}, Updated: s.Updated}
-		later := slices.DeleteFunc(slices.Clone(all), func(other store.Listing) bool { return other.Updated <= s.Updated })
-		out = Status{Summary: summaryOf(own, later), Episodes: episodesOf(s)}
-		out.Figures, out.Bill = measure(s)
+		v := viewOf(s, "", now)
+		out = Status{Summary: own, WasReset: s.Conversation != "", Episodes: episodesOf(s), Troubles: []Trouble{}}
+		out.Bill, out.Past = out.measure(v)
 		book, err := s.Notes()
 		out.Bill.Notes, out.Series = book.Spent, append([]ledger.Entry{}, out.Bill.Requests...)
-
-		var fixed fixedPrompt
-		if defaults, err := settings.Parse(nil); err == nil && out.Current { // the default stateDir is in the host's
-			fixed, _ = readFixedPrompt(ctx, filepath.Dir(defaults.StateDir), s.Agent, s.Key)
-		}
-		plan, _ := preview(s, "", now)
-		out.Layers = append(fixedLayers(s, fixed, out.Series), layersOf(s, plan.Epoch)...)
-		out.Wastes = wastesOf(s, fixed, plan.Epoch, out.Bill)
+		out.Layers = append(fixedLayers(s, fixed, out.Series), v.layers()...)
+		out.Wastes = wastesOf(s, fixed, v.plan.Epoch, out.Bill)
 		return err
 	})
+	if !ref.Ephemeral {
+		out.Troubles = append(out.Troubles, damageIn(e.Store, ref.Agent, ref.ID)...)
+	}
 	return out, err
 }
 
@@ -92,22 +92,19 @@ func fixedLayers(s *engine.Session, r fixedPrompt, series []ledger.Entry) []Laye
 	return nil
 }
 
-func layersOf(s *engine.Session, e packer.Epoch) []Layer {
-	var recalled, talk, output int
-	for _, b := range e.Blocks {
+// layers returns our part of a request. They add up to the plan's size.
+func (v view) layers() []Layer {
+	var recalled, output int
+	for _, b := range v.plan.Blocks {
 		recalled += b.Tokens
 	}
-	for at := e.Tail; at < len(s.Graph.Messages); at++ {
-		switch m := s.Graph.Messages[at]; {
-		case m.Role == chat.ToolResult:
-			output += m.Tokens
-		case at < e.At:
-			talk += m.Tokens - m.Thinking
-		default:
-			talk += m.Tokens
+	for i, tokens := range v.request.Sent {
+		if at := v.request.First + i; at >= v.plan.Tail && v.Graph.Messages[at].Role == chat.ToolResult {
+			output += tokens
 		}
 	}
-	return []Layer{{Name: "checkpoint", Tokens: e.Tokens}, {Name: "recalled", Tokens: recalled}, {Name: "conversation", Tokens: talk}, {Name: "tool output", Tokens: output}}
+	talk := v.plan.Size - v.plan.Tokens - recalled - output
+	return []Layer{{Name: "checkpoint", Tokens: v.plan.Tokens}, {Name: "recalled", Tokens: recalled}, {Name: "conversation", Tokens: talk}, {Name: "tool output", Tokens: output}}
 }
 
 func episodesOf(s *engine.Session) []Episode {
@@ -116,7 +113,8 @@ func episodesOf(s *engine.Session) []Episode {
 	for _, row := range s.Vectors.Episodes(gist.Options{Rows: s.Settings.KMax, Ema: s.Settings.PoolEma, SpansPerTurn: s.Settings.ChunksPerTurn, Protect: s.Settings.ProtectKinds}) {
 		e := Episode{First: row.From + 1, Last: row.To, From: messages[row.From].Time, To: messages[row.To-1].Time}
 		if row.Topic != nil {
-			e.Topic, e.Source = text.OneLine(text.Clip(s.Graph.Quote(row.Topic.Extent), topicBytes)), int(row.Topic.Message)+1
+			// What the owner has taken out of the checkpoint must not come back as a heading.
+			e.Topic, e.Source = text.OneLine(text.Clip(s.Packer().Unlifted(row.Topic.Extent), topicBytes)), int(row.Topic.Message)+1
 		}
 		episodes = append(episodes, e)
 	}

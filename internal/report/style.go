@@ -75,4 +75,9 @@ func (s Style) Time(ms int64) string {
 func Comma(n int) string { return humanize.Comma(int64(n)) }
 
 // Percent writes a share.
-func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+func Percent(share float64) string {
+	if share > 0 && share < 0.005 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}

@@ -10,59 +10,83 @@ import (
 
 	"compressor/internal/ledger"
 	"compressor/internal/settings"
+	"compressor/internal/text"
 )
 
-// unknown stands for a figure that there is nothing to compute from.
-const unknown = "-"
-
-// leastBill is the bill, in tokens, below which a saving is not shown: beside a
-// history of a few words, our constant note alone looks like a tenfold loss.
-const leastBill = 10_000
+// Overview lists sessions, with their totals and any trouble.
+func (s Style) Overview(o Overview) string {
+	if len(o.Sessions)+len(o.Troubles) == 0 {
+		return "No sessions yet. They appear once the Gateway has run a turn; \"openclaw compressor doctor\" checks that it can.\n"
+	} else if len(o.Sessions) == 0 {
+		return s.troubles(o.Troubles)
+	}
+	return s.Sessions(o.Sessions) + "\n" + s.spans(o.Spans) + note(Unpriced(o.Total)) + s.troubles(o.Troubles)
+}
 
 // Sessions lists sessions.
 func (s Style) Sessions(all []Summary) string {
-	if len(all) == 0 {
-		return "No sessions yet. They appear once the Gateway has run a turn; \"openclaw compressor doctor\" checks that it can.\n"
-	}
-	rows := [][]string{{"SESSION", "KIND", "MODEL", "MESSAGES", "TOKENS", "WINDOW", "CACHE", "SAVING", "USED"}}
+	rows := [][]string{{"SESSION", "KIND", "MODEL", "MESSAGES", "TOKENS", "WINDOW", "CACHE", "BILLED", "HISTORY COST", "SAVING", "USED", "TITLE"}}
 	for _, e := range all {
-		window, cache, saving := Shares(e.Figures)
-		rows = append(rows, []string{Name(e), e.Kind.String(), cmp.Or(e.Model, unknown), Comma(e.Messages), Comma(e.Tokens), window, cache, saving, s.Time(e.Updated)})
+		m := MoneyOf(e.Tally)
+		rows = append(rows, []string{
+			e.Name(), e.Kind.String(), cmp.Or(e.Model, unknown), Comma(e.Messages), Comma(e.Tokens),
+			e.Window(), e.Cache(), m.Billed, m.Cost, m.Saving(), s.Time(e.Updated), cmp.Or(e.Title, unknown),
+		})
 	}
 	return s.table(rows)
 }
 
-// Name returns what a session goes by: its key, or its id once a later one has the key.
-func Name(e Summary) string {
-	if !e.Current || e.Key == "" {
-		return e.ID
+func (s Style) spans(spans []Span) string {
+	rows := [][]string{{"ALL SESSIONS", "REQUESTS", "BILLED", "HISTORY COST", "BUILT-IN ENGINE", "SAVING"}}
+	for _, span := range spans {
+		m := MoneyOf(span.Tally)
+		rows = append(rows, []string{span.Name, Comma(span.Requests), m.Billed, m.Cost, m.Builtin, m.Saving()})
 	}
-	return e.Key
+	return s.table(rows)
 }
 
-// Shares writes the share of the window, the cache hit rate and the saving, each if it is known.
-func Shares(f Figures) (window, cache, saving string) {
-	window, cache, saving = unknown, unknown, unknown
-	if f.Budget > 0 {
-		window = Percent(f.Share)
+func (s Style) troubles(all []Trouble) string {
+	var b strings.Builder
+	for _, t := range all {
+		fmt.Fprintf(&b, "\n%s\n%s\n%s\n%s\n", s.paint(bold, cell(t.What)), t.Lost, s.paint(cyan, t.Remedy), Safe(t.Detail))
 	}
-	if f.CacheHit != nil {
-		cache = Percent(*f.CacheHit)
-	}
-	if max(f.Cost, f.BuiltinCost) >= leastBill {
-		saving = Percent(f.Saving)
-	}
-	return window, cache, saving
+	return b.String()
 }
+
+// note returns a sentence as a line, or nothing for none.
+func note(sentence string) string {
+	if sentence == "" {
+		return ""
+	}
+	return sentence + "\n"
+}
+
+// Window writes the share of the window that is in use, if it is known.
+func (f Figures) Window() string {
+	if f.Budget == 0 {
+		return unknown
+	}
+	return Percent(f.Share)
+}
+
+// Cache writes the cache hit rate, if it is known.
+func (f Figures) Cache() string {
+	if f.CacheHit == nil {
+		return unknown
+	}
+	return Percent(*f.CacheHit)
+}
+
+// ResetNote is for a session that was reset.
+const ResetNote = "This chat was reset. The model sees nothing from before that, and search no longer finds it."
 
 // Status shows a session's layers, bill and wastes.
 func (s Style) Status(st Status) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s (%s, %s)\nHistory: %s tokens in %s messages, sent as %s",
-		s.paint(bold, cell(Name(st.Summary))), st.Kind, cell(cmp.Or(st.Model, "no model yet")), Comma(st.History), Comma(st.Messages), Comma(st.Tokens))
-	window, cache, _ := Shares(st.Figures)
+	fmt.Fprintf(&b, "%s (%s, %s)\nHistory: %s in %s, of which the model sees %s", s.paint(bold, cell(st.Heading())), st.Kind,
+		cell(cmp.Or(st.Model, "no model yet")), text.Counted(st.History, "token"), text.Counted(st.Messages, "message"), Comma(st.Tokens))
 	if st.Budget > 0 {
-		fmt.Fprintf(&b, ": %s of the %s that the window leaves for it", window, Comma(st.Budget))
+		fmt.Fprintf(&b, ": %s of the %s that the window leaves for it", st.Window(), Comma(st.Budget))
 	}
 	rows, total := [][]string{{"LAYER", "TOKENS", "SHARE"}}, 0
 	for _, l := range st.Layers {
@@ -76,11 +100,17 @@ func (s Style) Status(st Status) string {
 		rows = append(rows, []string{l.Name, size, Percent(float64(l.Tokens) / float64(max(total, 1)))})
 	}
 	b.WriteString(".\n\n" + s.table(rows))
-	if st.Requests > 0 {
+	if len(st.Series) > 0 {
 		b.WriteString("\n" + s.Bill(st.Bill))
 	}
 	if st.CacheHit != nil {
-		fmt.Fprintf(&b, "The provider reported %s tokens of input, %s of them from its cache.\n", Comma(st.Bill.Reported.Sent), cache)
+		fmt.Fprintf(&b, "The provider reported %s tokens of input, %s of them from its cache.\n", Comma(st.Bill.Reported.Sent), st.Cache())
+	}
+	if st.WasReset {
+		b.WriteString("\n" + note(ResetNote))
+	}
+	if m := MoneyOf(st.Tally); st.Requests > len(st.Series) {
+		fmt.Fprintf(&b, "Over all its %s, billed: %s; history cost: %s; saving: %s.\n", text.Counted(st.Requests, "request"), m.Billed, m.Cost, m.Saving())
 	}
 	if len(st.Wastes) > 0 {
 		b.WriteString("\n" + s.paint(bold, "Largest wastes, in tokens a request") + "\n")
@@ -88,23 +118,27 @@ func (s Style) Status(st Status) string {
 	for _, w := range st.Wastes {
 		fmt.Fprintf(&b, "%8s  %s\n%8s  %s\n", Comma(w.Tokens), cell(w.What), "", s.paint(cyan, w.Remedy))
 	}
-	return b.String()
+	return b.String() + s.troubles(st.Troubles)
 }
 
 // Bill sets a bill beside the built-in engine's.
 func (s Style) Bill(bill ledger.Bill) string {
 	var b strings.Builder
+	sum := ledger.Sum(bill.Periods())
+	m := MoneyOf(sum)
 	b.WriteString(s.table([][]string{
-		{"ESTIMATE OVER " + Comma(len(bill.Requests)) + " REQUESTS", "TOKENS SENT", "BILL"},
-		{"built-in engine", Comma(bill.Builtin.Tokens), Comma(int(bill.Builtin.Cost))},
-		{"compressor", Comma(bill.Ours.Tokens), Comma(int(bill.Ours.Cost))},
+		{"ESTIMATE OVER " + strings.ToUpper(text.Counted(sum.Requests, "request")), "TOKENS IN ALL", "HISTORY COST"},
+		{"built-in engine", Comma(bill.Builtin.Tokens), m.Builtin},
+		{"compressor", Comma(bill.Ours.Tokens), m.Cost},
 	}))
-	verdict, share := "saving", bill.Saving()
-	if share < 0 {
-		verdict, share = "LOSS", -share
+	if m.Saved != "" {
+		fmt.Fprintf(&b, "Estimated %s: %s, or %s of the cost of history (cache reads at %g of an uncached token, writes at %g).\n",
+			m.Verdict(), m.Saved, m.Share, bill.Prices.Read, bill.Prices.Write)
 	}
-	fmt.Fprintf(&b, "Estimated %s: %s of the bill for history, in uncached tokens (cache reads at %g, writes at %g).\n",
-		verdict, Percent(share), bill.Prices.Read, bill.Prices.Write)
+	if sum.Billed > 0 {
+		fmt.Fprintf(&b, "OpenClaw billed %s in all, with the fixed prompt and the answers.\n", m.Billed)
+	}
+	b.WriteString(note(Unpriced(sum)))
 	fmt.Fprintf(&b, "Rebuilds: %s. Taken off tool results on arrival: %s tokens.\n", tally(bill.Rebuilds), Comma(bill.Shrunk))
 	return b.String() + notesBill(bill)
 }
@@ -122,8 +156,8 @@ func tally(counts map[string]int) string {
 func (s Style) Settings(values []settings.Value) string {
 	rows := [][]string{{"SETTING", "FROM", "VALUE"}}
 	for _, v := range values {
-		text, _ := json.Marshal(v.Value) // it was read from JSON
-		rows = append(rows, []string{v.Key, string(v.Source), string(text)})
+		value, _ := json.Marshal(v.Value) // it was read from JSON
+		rows = append(rows, []string{v.Key, string(v.Source), string(value)})
 	}
 	return s.table(rows)
 }

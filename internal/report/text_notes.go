@@ -6,6 +6,7 @@ import (
 
 	"compressor/internal/ledger"
 	"compressor/internal/notes"
+	"compressor/internal/text"
 )
 
 // Notes lists a session's model-written notes, and what they have cost.
@@ -14,7 +15,7 @@ func (s Style) Notes(book notes.Book) string {
 	for _, n := range book.Notes {
 		fmt.Fprintf(&b, "%s  %-10s  %s\n", Safe(n.Date), Safe(string(n.Priority)), Safe(n.Text))
 	}
-	fmt.Fprintf(&b, "Model-written notes: %s, on the first %s messages.\n", Comma(len(book.Notes)), Comma(book.Through))
+	fmt.Fprintf(&b, "Model-written notes: %s, on the first %s.\n", Comma(len(book.Notes)), text.Counted(book.Through, "message"))
 	if book.Spent.Calls > 0 {
 		b.WriteString(spent(book.Spent) + ".\n")
 	}

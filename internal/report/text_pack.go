@@ -2,10 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"compressor/internal/engine"
 	"compressor/internal/store"
+	"compressor/internal/text"
 )
 
 // Explanation shows a pack behind a margin, and in the margin why each run of lines is there.
@@ -16,6 +18,9 @@ func (s Style) Explanation(x Explanation) string {
 		opening = "The history as the next request would have it"
 	}
 	fmt.Fprintf(&b, "%s: %s of at most %s tokens.\n", opening, Comma(x.Tokens), Comma(x.Budget))
+	if x.Doubt != nil {
+		fmt.Fprintln(&b, x.Doubt)
+	}
 	if x.Rebuild != "" {
 		fmt.Fprintf(&b, "That request rebuilds the checkpoint (reason: %s).\n", x.Rebuild)
 	}
@@ -106,14 +111,14 @@ func (Style) Undone(u engine.Undone) string {
 // Replay shows the pack that a transcript ends in, and its bill.
 func (s Style) Replay(r Replay) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n\n--- The newest %d messages follow whole ---\n", r.Checkpoint, len(r.Tail))
+	fmt.Fprintf(&b, "%s\n\n--- Sent whole: the newest %s ---\n", r.Checkpoint, text.Counted(len(r.Tail), "message"))
 	for _, m := range r.Tail {
 		b.WriteString(m.Quote)
 	}
 	if r.Ranked != "" {
 		fmt.Fprintf(&b, "\n%s\n", r.Ranked)
 	}
-	fmt.Fprintf(&b, "\nHistory: %s tokens in %s messages. With compressor: %s tokens.\n\n", Comma(r.HistoryTokens), Comma(r.Messages), Comma(r.PackTokens))
+	fmt.Fprintf(&b, "\nHistory: %s tokens in %s. With compressor: %s tokens.\n\n", Comma(r.HistoryTokens), text.Counted(r.Messages, "message"), Comma(r.PackTokens))
 	return Safe(b.String()) + s.Bill(r.Bill)
 }
 
@@ -126,5 +131,20 @@ func (Style) Imported(i store.Imported) string {
 	return text
 }
 
-// Found shows the recall tool's answer.
-func (Style) Found(f Found) string { return strings.TrimSuffix(Safe(f.Text), "\n") + "\n" }
+// Found shows the recall tool's answer, and under it whether the model sees what was found.
+func (s Style) Found(f Found) string {
+	var sights []string
+	if f.Sight != nil {
+		sights = append(sights, fmt.Sprintf("#%d  %s\n", f.Source, f.Sight))
+	}
+	for _, l := range f.Lines {
+		if sight := fmt.Sprintf("#%d  %s\n", l.Source, l.Sight); l.Sight != nil && !slices.Contains(sights, sight) {
+			sights = append(sights, sight)
+		}
+	}
+	answer := strings.TrimSuffix(Safe(f.Text), "\n") + "\n"
+	if len(sights) == 0 {
+		return answer
+	}
+	return answer + "\n" + s.paint(bold, "What the model sees of it now") + "\n" + strings.Join(sights, "")
+}

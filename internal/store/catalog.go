@@ -129,8 +129,6 @@ type Listing struct {
 	Updated  int64 // Unix ms
 	FromHost bool  // as in [Head]
 	Position int
-	// Figures is what [Store.SetFigures] was given, or nil if the session has changed since.
-	Figures []byte
 }
 
 // List returns the sessions of some agents, or with none named of all, the most
@@ -143,8 +141,8 @@ func (st *Store) List(agents ...string) (all []Listing, err error) {
 		err = errors.Join(err, st.catalog(agent).use(func(db *sqlite.Conn) error {
 			listings, err := sqlite.All(db, func(l *Listing) []any {
 				l.Agent = agent
-				return []any{&l.ID, &l.Key, &l.Updated, &l.FromHost, &l.Position, &l.Figures}
-			}, "SELECT id, key, updated, from_host, position, figures FROM sessions ORDER BY updated DESC, rowid DESC")
+				return []any{&l.ID, &l.Key, &l.Updated, &l.FromHost, &l.Position}
+			}, "SELECT id, key, updated, from_host, position FROM sessions ORDER BY updated DESC, rowid DESC")
 			if err == nil {
 				all = append(all, listings...)
 			}
@@ -160,6 +158,15 @@ func (s *Session) SetFigures(figures []byte) error {
 	return s.catalog.use(func(db *sqlite.Conn) error {
 		return db.Exec("UPDATE sessions SET figures = ? WHERE id = ?", figures, s.ID)
 	})
+}
+
+// Figures returns what [Session.SetFigures] was given, or nil if the session has changed since.
+func (st *Store) Figures(ref Ref) (figures []byte, err error) {
+	err = st.catalog(ref.Agent).use(func(db *sqlite.Conn) (err error) {
+		figures, _, err = sqlite.First(db, sqlite.Column[[]byte], "SELECT figures FROM sessions WHERE id = ?", ref.ID)
+		return err
+	})
+	return figures, err
 }
 
 // newest returns the id of the most recently used session, other than one, whose column has a value.

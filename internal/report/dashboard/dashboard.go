@@ -19,7 +19,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"compressor/doctor"
@@ -53,11 +52,15 @@ type gatherer func(context.Context, url.Values) (any, error)
 // At returns the handler for requests that are made at a time, in whose zone it writes dates.
 func (d Dashboard) At(now time.Time) http.Handler {
 	v, mux := visit{d, now}, http.NewServeMux()
-	for name, r := range map[string]gatherer{"sessions": v.sessions, "session": v.session, "search": v.search, "source": v.source, "doctor": v.doctor} {
-		mux.Handle("GET "+Root+name, v.page(name, r))
-		mux.Handle("GET "+Root+name+".json", asJSON(r))
+	for name, gather := range map[string]gatherer{"sessions": v.overview, "session": v.session, "search": v.search, "source": v.source, "doctor": v.doctor} {
+		mux.Handle("GET "+Root+name, v.page(name, gather))
 	}
-	mux.Handle("GET "+Root+"{$}", v.page("sessions", v.sessions))
+	for name, gather := range map[string]gatherer{
+		"overview": v.overview, "sessions": v.sessions, "session": v.session, "search": v.searchAndRecall, "source": v.source, "doctor": v.doctor,
+	} {
+		mux.Handle("GET "+Root+name+".json", asJSON(gather))
+	}
+	mux.Handle("GET "+Root+"{$}", v.page("sessions", v.overview))
 	mux.HandleFunc("GET "+Root+"metrics", v.metrics)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -71,8 +74,12 @@ func (v visit) page(name string, gather gatherer) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		data, err := gather(r.Context(), r.URL.Query())
 		p := page{Name: name, Nonce: rand.Text(), Style: report.Style{Zone: v.now.Location()}, Data: data}
-		if err != nil {
-			p.Name, p.Data = "error", err.Error()
+		switch statusOf(err) {
+		case http.StatusOK:
+		case http.StatusInternalServerError:
+			p.Name, p.Data = "failure", []report.Trouble{report.TroubleOf("This session", err)}
+		default:
+			p.Name, p.Data = "mistake", err.Error()
 		}
 		var body bytes.Buffer
 		if err := templates().ExecuteTemplate(&body, p.Name, p); err != nil {
@@ -108,62 +115,4 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
-}
-
-func (v visit) sessions(ctx context.Context, _ url.Values) (any, error) {
-	return report.Sessions(ctx, v.Engine)
-}
-
-func (v visit) doctor(ctx context.Context, _ url.Values) (any, error) { return v.Doctor(ctx), nil }
-
-// A session is what the status and explain commands say of one.
-type session struct {
-	report.Status
-	Pack report.Explanation `json:"pack"`
-}
-
-func (v visit) session(ctx context.Context, query url.Values) (any, error) {
-	ref, err := v.Engine.Store.Resolve(query.Get("id"))
-	if err != nil {
-		return nil, err
-	}
-	var s session
-	if s.Status, err = report.StatusOf(ctx, v.Engine, ref, v.now); err != nil {
-		return nil, err
-	}
-	s.Pack, err = report.Explain(ctx, v.Engine, ref, "", v.now)
-	return s, err
-}
-
-// An answer is what a lookup found.
-type answer struct {
-	report.Found
-	store.Ref     `json:"-"`
-	engine.Lookup `json:"-"`
-}
-
-func (v visit) search(ctx context.Context, query url.Values) (any, error) {
-	return v.look(ctx, query.Get("id"), engine.Lookup{Query: query.Get("q")})
-}
-
-func (v visit) source(ctx context.Context, query url.Values) (any, error) {
-	page, _ := strconv.Atoi(query.Get("page")) // without one, the first
-	return v.look(ctx, query.Get("id"), engine.Lookup{Handle: query.Get("handle"), Page: max(page, 1)})
-}
-
-func (v visit) look(ctx context.Context, name string, l engine.Lookup) (a answer, err error) {
-	if a.Ref, err = v.Engine.Store.Resolve(name); err != nil {
-		return a, err
-	}
-	l.Now, a.Lookup = v.now, l
-	a.Found, err = report.Search(ctx, v.Engine, a.Ref, l)
-	return a, err
-}
-
-// Next returns the number of the next page, or 0 on the last.
-func (a answer) Next() int {
-	if p := a.Found.Page; p != nil && p.Number < p.Pages {
-		return p.Number + 1
-	}
-	return 0
 }

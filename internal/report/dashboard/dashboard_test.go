@@ -41,7 +41,7 @@ func play(t *testing.T, e *engine.Engine, ref store.Ref) {
 		case 0:
 			text = "Never paste " + markup + " near the heron."
 		case 1:
-			text = strings.Repeat("A long answer.\n", 1000)
+			text = strings.Repeat("A long answer.\n", 1000) + "A wombat."
 		}
 		at := 1741044600000 + int64(i) // 2025-03-03 23:30 UTC
 		entry := fmt.Sprintf(`{"role":%q,"content":%q,"timestamp":%d,"model":%q}`, role, text, at, markup)
@@ -75,13 +75,19 @@ func TestPages(t *testing.T) {
 		want   []string
 	}{
 		{"", 200, []string{`href="session?id=s%261"`, escaped}},
-		{"session?id=s%261", 200, []string{`href="source?id=s%261&amp;handle=1"`, escaped, "data-series", "checkpoint", "2025-03-04 00:30", "Messages sent whole"}},
+		{"session?id=s%261", 200, []string{`href="source?id=s%261&amp;handle=1"`, escaped, "data-chart", "checkpoint", "2025-03-04 00:30", "a recent message"}},
 		{"search?id=s%261&q=heron%22%3E%3Cimg", 200, []string{"handle=1", escaped}},
-		{"search?id=s%261&q=zebra", 200, []string{"Nothing in this session"}},
-		{"search?id=s%261", 400, []string{"Give a query"}},
+		{"search?id=s%261&q=zebra", 200, []string{"Nothing matches"}},
+		{"search?id=s%261", 400, []string{"give some words"}},
 		{"source?id=s%261&handle=1", 200, []string{"#1 user, 2025-03-04", escaped}},
 		{"source?id=s%261&handle=2", 200, []string{"page=2"}},
-		{"source?id=s%261&handle=2&page=2", 200, []string{"page 2 of 2", "</div>\n</main>"}},
+		{"source?id=s%261&handle=2&page=2", 200, []string{"page 2 of 2", "page=1"}},
+		{"source?id=s%261&handle=2&page=2&q=answer", 200, []string{"page 2 of 2", "A long <mark>answer</mark>."}},
+		{"source?id=s%261&handle=2&page=3", 200, []string{"nothing there"}},
+		{"search?q=wombat", 200, []string{"handle=2&amp;page=2&amp;q=wombat", "1 message with"}},
+		{"search?q=filler&page=2", 200, []string{"Page 2 of 2", "page=1", "<mark>Filler</mark>", escaped}},
+		{"search?q=filler&page=-9", 200, []string{"Page 1 of 2", "page=2"}},
+		{"sessions?sort=%3Cimg%3E", 200, []string{`aria-sort="descending"><a href="sessions?sort=used"`}},
 		{"doctor", 200, []string{"needs mending", escaped, "Mend it."}},
 		{"session?id=%3Cimg%3E", 404, []string{"cannot find the session"}},
 		{"session?id=hidden", 404, nil},
@@ -97,7 +103,7 @@ func TestPages(t *testing.T) {
 		}
 		for _, want := range tt.want {
 			if _, page, _ := strings.Cut(body, "</style>"); !strings.Contains(page, want) {
-				t.Errorf("%s lacks %q:\n%s", tt.path, want, page)
+				t.Errorf("%s lacks %q:\n%.3000s", tt.path, want, page)
 			}
 		}
 	}

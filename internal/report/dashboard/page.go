@@ -4,11 +4,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"html/template"
-	"strings"
 	"sync"
 
 	"compressor/internal/report"
 	"compressor/internal/text"
+	"compressor/packer"
 )
 
 var (
@@ -28,13 +28,17 @@ type page struct {
 // templates are parsed on first use, which spares the commands that never need them.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"styles":  func() template.CSS { return template.CSS(styles) },
-		"comma":   report.Comma,
-		"percent": report.Percent,
-		"name":    report.Name,
-		"safe":    report.Safe,
-		"shares":  sharesOf,
-		"lines":   linesOf,
+		"styles":   func() template.CSS { return template.CSS(styles) },
+		"comma":    report.Comma,
+		"counted":  text.Counted,
+		"safe":     report.Safe,
+		"dollars":  report.Dollars,
+		"money":    report.MoneyOf,
+		"unpriced": report.Unpriced,
+		"mark":     func(s, search string) []report.Piece { return report.Mark(report.Safe(s), search) },
+		"reset":    func() string { return report.ResetNote },
+		"lines":    linesOf,
+		"plus":     func(a, b int) int { return a + b },
 		"json": func(v any) (string, error) {
 			data, err := json.Marshal(v)
 			return string(data), err
@@ -42,35 +46,22 @@ var templates = sync.OnceValue(func() *template.Template {
 	}).Parse(markup))
 })
 
-type shares struct{ Window, Cache, Saving string }
-
-func sharesOf(f report.Figures) (s shares) {
-	s.Window, s.Cache, s.Saving = report.Shares(f)
-	return s
-}
-
-// A line is one of a pack or a search, as a page shows it.
+// A line is one of a pack, as a page shows it.
 type line struct {
 	report.Line
-	Session string // the id of the one that has its source
-	Heading bool
+	Session          string // the id of the one that has its source
+	Heading, IsWhole bool
 }
 
-func linesOf(id string, all []report.Line) (lines []line) {
-	const most = 400 // bytes of a whole message; its source has the rest
+// linesOf leaves out the reasons that only repeat the line before.
+func linesOf(id string, all []report.Line) []line {
+	lines := make([]line, len(all))
 	for i, l := range all {
-		if l.Section == "TAIL" {
-			if i == 0 || all[i-1].Section != l.Section {
-				lines = append(lines, line{Line: report.Line{Text: "Messages sent whole"}, Heading: true})
-			}
-			l.Text = text.Clip(l.Text, most)
-		}
-		if i > 0 && l.Why == all[i-1].Why && l.Parts == nil {
+		opens := i == 0 || all[i-1].Section != l.Section
+		if !opens && l.Why == all[i-1].Why && l.Parts == nil {
 			l.Why = ""
 		}
-		if l.Section != "END" {
-			lines = append(lines, line{l, id, strings.HasPrefix(l.Text, "[")})
-		}
+		lines[i] = line{l, id, opens && l.Kind == packer.Frame, l.Section == packer.Tail}
 	}
 	return lines
 }

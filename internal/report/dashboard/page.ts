@@ -2,22 +2,32 @@
 // sandbox keeps a page from doing by itself.
 import uPlot from "uplot";
 
-interface Estimate {
-  tokens: number;
-  cost: number;
+/** A figure under both engines; see chart.go. */
+interface Point {
+  label: string;
+  ours: number;
+  builtin: number;
+  rebuild?: string;
 }
 
-/** One request under both engines. */
-interface Entry {
-  time: number;
-  estimate: Estimate;
-  builtinEstimate: Estimate;
-  rebuild?: string;
+interface Chart {
+  bars: boolean;
+  dollars: boolean;
+  points: Point[];
+  rest: Point;
 }
 
 const HEIGHT = 190;
 const root = document.documentElement;
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const tokens = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+/** An axis may need fractions of a cent. */
+const money = new Intl.NumberFormat("en", {
+  style: "currency",
+  currency: "USD",
+  maximumFractionDigits: 4,
+  trailingZeroDisplay: "stripIfInteger",
+});
 
 /** Gives a colour of the style sheet as a canvas can use it. */
 function colour(name: string): () => string {
@@ -26,78 +36,65 @@ function colour(name: string): () => string {
   return () => getComputedStyle(probe).color;
 }
 
-/** Draws one measure by request, as pauses would crowd a scale of time into a few spikes. Costs add up. */
-function draw(place: HTMLElement, entries: Entry[], measure: keyof Estimate, timeZone?: string): uPlot {
-  const values = (engine: "estimate" | "builtinEstimate"): number[] => {
-    let sum = 0;
-    return entries.map((entry) => {
-      sum = (measure === "cost" ? sum : 0) + entry[engine][measure];
-      return sum;
-    });
-  };
-  const ours = values("estimate");
-  const rebuilds = entries.map(({ rebuild }, i) => (rebuild ? (ours[i] ?? null) : null));
-  const clock = new Intl.DateTimeFormat("en-GB", {
-    month: "short",
-    day: "numeric",
-    hour: "numeric",
-    minute: "numeric",
-    timeZone,
-  });
-  const line = (label: string, shade: string, last?: number): uPlot.Series => ({
+function draw(place: HTMLElement, { bars, dollars, points, rest }: Chart): uPlot {
+  const at = (i: number | null): Point => points[i ?? -1] ?? rest;
+  const engine = (label: string, key: "ours" | "builtin", align: 1 | -1): uPlot.Series => ({
     label,
-    stroke: colour(shade),
-    width: 2,
-    points: { show: entries.length === 1 },
-    value: (_, value) => compact.format(value ?? last ?? 0),
+    stroke: colour(key),
+    width: bars ? 0 : 2,
+    ...(bars && { fill: colour(key), paths: uPlot.paths.bars?.({ size: [0.38, 28], align }) }),
+    points: { show: !bars && points.length === 1 },
+    value: (_, __, ___, i) => (dollars ? cents : tokens).format(at(i)[key]),
   });
+  const series = [engine("built-in", "builtin", -1), engine("compressor", "ours", 1)];
+  const values: (number | null)[][] = [points.map((p) => p.builtin), points.map((p) => p.ours)];
+  if (rest.rebuild) {
+    values.push(points.map((p) => (p.rebuild ? p.ours : null)));
+    series.push({
+      label: "rebuild",
+      stroke: colour("warning"),
+      paths: () => null,
+      points: { show: true, size: 7, fill: colour("warning") },
+      value: (_, __, ___, i) => at(i).rebuild ?? "no",
+    });
+  }
   const axis: uPlot.Axis = { stroke: colour("muted"), font: "11px system-ui", ticks: { show: false } };
-  const theirs = values("builtinEstimate");
+  const margin = bars || points.length === 1 ? 0.5 : 0;
   const options: uPlot.Options = {
     width: place.clientWidth,
     height: HEIGHT,
-    padding: [8, 12, 0, 0],
-    cursor: { y: false, drag: { x: false } },
+    padding: [8, bars ? 12 : 36, 0, 0],
+    cursor: { y: false, drag: { x: false }, points: { show: !bars } },
     select: { show: false, left: 0, top: 0, width: 0, height: 0 },
     legend: { markers: { width: 0 } },
-    scales: { x: { time: false }, y: { range: (_, __, max) => [0, Math.max(max * 1.05, 1)] } },
+    scales: {
+      x: { time: false, range: [-margin, points.length - 1 + margin] },
+      y: { range: (_, __, max) => [0, max * 1.05 || 1] },
+    },
     axes: [
       {
         ...axis,
         size: 26,
-        space: 110,
+        space: bars ? 50 : 110,
         grid: { show: false },
-        values: (_, ticks) => ticks.map((i) => (entries[i] ? clock.format(entries[i].time) : "")),
+        values: (_, ticks) => ticks.map((i) => points[i]?.label ?? ""),
       },
       {
         ...axis,
-        size: 44,
+        size: 52,
         grid: { stroke: colour("line"), width: 1 },
-        values: (_, ticks) => ticks.map(compact.format),
+        values: (_, ticks) => ticks.map((dollars ? money : tokens).format),
       },
     ],
-    series: [
-      {},
-      line("built-in", "theirs", theirs.at(-1)),
-      line("compressor", "ours", ours.at(-1)),
-      {
-        label: "rebuild",
-        stroke: colour("warning"),
-        paths: () => null,
-        points: { show: true, size: 7, fill: colour("warning") },
-        value: (_, __, ___, i) => (i === null ? `×${rebuilds.filter(Boolean).length}` : (entries[i]?.rebuild ?? "no")),
-      },
-    ],
+    series: [{ label: " ", value: (_, __, ___, i) => `${at(i).label}:` }, ...series],
   };
-  const chart = new uPlot(options, [entries.map((_, i) => i), theirs, ours, rebuilds], place);
+  const chart = new uPlot(options, [points.map((_, i) => i), ...values], place);
   new ResizeObserver(() => chart.setSize({ width: place.clientWidth, height: HEIGHT })).observe(place);
   return chart;
 }
 
-const { series = "[]", zone } = document.querySelector<HTMLElement>("[data-series]")?.dataset ?? {};
-const entries: Entry[] = JSON.parse(series);
 const charts = [...document.querySelectorAll<HTMLElement>("[data-chart]")].map((place) =>
-  draw(place, entries, place.dataset.chart as keyof Estimate, zone),
+  draw(place, JSON.parse(place.dataset.chart ?? "")),
 );
 
 function repaint(): void {

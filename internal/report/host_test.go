@@ -8,14 +8,15 @@ import (
 	"testing"
 )
 
-func TestReadFixedPrompt(t *testing.T) {
+func TestReadingTheHostsStore(t *testing.T) {
 	const entry = `{"systemPromptReport": {
 		"systemPrompt": {"chars": 4000},
 		"injectedWorkspaceFiles": [{"name": "AGENTS.md", "rawChars": 9000, "injectedChars": 800}],
 		"skills": {"entries": [{"name": "weather", "blockChars": 400}]},
 		"tools": {"entries": [{"name": "exec", "summaryChars": 40, "schemaChars": 360}]}}}`
 	dir := filepath.Join(t.TempDir(), "my state #1")
-	if _, ok := readFixedPrompt(t.Context(), dir, "main", "k"); ok {
+	t.Setenv("OPENCLAW_STATE_DIR", dir)
+	if _, ok := readFixedPrompt(t.Context(), "main", "k"); ok {
 		t.Error("a host without a store had a report")
 	}
 
@@ -28,8 +29,16 @@ func TestReadFixedPrompt(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	if _, err := conn.Exec("CREATE TABLE session_nodes AS SELECT 'k' AS session_key, ? AS entry_json UNION SELECT 'unused', '{}'", entry); err != nil {
+	if _, err := conn.Exec(`CREATE TABLE session_nodes (session_key, entry_json, label, display_name);
+		INSERT INTO session_nodes VALUES ('k', ?, 'Tax return', 'Generated'), ('unused', '{}', NULL, 'A group')`, entry); err != nil {
 		t.Fatal(err)
+	}
+	sessions := []Summary{{Agent: "main", Key: "k"}, {Agent: "main", Key: "unused"}, {Agent: "other", Key: "k"}}
+	setTitles(t.Context(), sessions)
+	for i, want := range []string{"Tax return", "A group", ""} {
+		if sessions[i].Title != want {
+			t.Errorf("session %d has the title %q, want %q", i, sessions[i].Title, want)
+		}
 	}
 	want := fixedPrompt{
 		System: 700,
@@ -37,11 +46,11 @@ func TestReadFixedPrompt(t *testing.T) {
 		Skills: []promptItem{{Name: "weather", Tokens: 100}},
 		Tools:  []promptItem{{Name: "exec", Tokens: 100}},
 	}
-	if got, ok := readFixedPrompt(t.Context(), dir, "main", "k"); !ok || !reflect.DeepEqual(got, want) {
+	if got, ok := readFixedPrompt(t.Context(), "main", "k"); !ok || !reflect.DeepEqual(got, want) {
 		t.Errorf("readFixedPrompt = %+v, %t; want %+v", got, ok, want)
 	}
 	for _, key := range []string{"unused", "unknown"} {
-		if got, ok := readFixedPrompt(t.Context(), dir, "main", key); ok {
+		if got, ok := readFixedPrompt(t.Context(), "main", key); ok {
 			t.Errorf("session %s had the report %+v", key, got)
 		}
 	}
