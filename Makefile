@@ -17,7 +17,7 @@ export CLAUDE_CODE_DIR ?= $(CACHE)/claude-code-$(CLAUDE_CODE_VERSION)
 SETUP := scripts/setup.sh "$(CACHE)"
 YARDSTICK := "$(SHARED)/yardstick/run"
 
-.PHONY: build package release install test lint test-go test-race test-plugin test-e2e bench bench-clearing bench-gateway soak demo clean models go node openclaw runtimes chromium
+.PHONY: build package release install test lint test-go test-race test-plugin test-e2e bench bench-clearing bench-gateway soak demo clean models go node openclaw runtimes chromium promtool
 .NOTPARALLEL:
 
 # bin/compressor and dist/index.js.
@@ -61,7 +61,7 @@ test-race: models
 test-plugin: build
 	npm test
 
-test-e2e: package openclaw runtimes chromium
+test-e2e: package openclaw runtimes chromium promtool
 	node --test --test-concurrency=2 --test-reporter=spec "e2e/*.test.ts"
 
 bench: build
@@ -101,7 +101,7 @@ models: go
 	-go run ./cmd/compressor model fetch all-MiniLM-L6-v2
 	-go run ./cmd/compressor model fetch paraphrase-multilingual-MiniLM-L12-v2
 
-go node chromium:
+go node chromium promtool:
 	@$(SETUP) $@
 
 openclaw: node

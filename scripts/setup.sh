@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes sure of one tool: fetches it unless a usable one is at hand, or says what to install.
 #
-# usage: setup.sh CACHE go | node | golangci-lint | actionlint | chromium | openclaw VERSION | codex VERSION | claude-code VERSION
+# usage: setup.sh CACHE go | node | golangci-lint | actionlint | chromium | promtool | openclaw VERSION | codex VERSION | claude-code VERSION
 set -euo pipefail
 
 cache=$1
@@ -50,6 +50,16 @@ download_node() {
     ln -sf "../../$name"/bin/{node,npm,npx} "$tools/bin"
 }
 
+# unpack_promtool takes it out of Debian's package, as installing that would start a Prometheus server.
+# conda-forge's package lacks it.
+unpack_promtool() (
+  has apt-get && mkdir -p "$tools/bin" "$cache/promtool" && cd "$cache/promtool" || exit
+  ((EUID != 0)) || apt-get update -qq
+  # Newer releases have a package for it alone.
+  { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null &&
+    dpkg-deb --extract ./*.deb . && mv usr/bin/promtool "$tools/bin" && rm -r "$cache/promtool"
+)
+
 # npm_install FOLDER PACKAGE [FLAG...] installs a package into a folder of its own.
 npm_install() {
   # npm writes this file last, so an interrupted fetch is taken up again.
@@ -88,6 +98,12 @@ chromium)
   echo "Installing chromium"
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=120 chromium >/dev/null
+  ;;
+promtool)
+  has promtool && exit
+  echo "Fetching promtool into $tools"
+  unpack_promtool ||
+    fail "The test of the metrics needs Prometheus's \`promtool\` on the PATH: see https://prometheus.io/download/"
   ;;
 openclaw)
   npm_install "$cache/openclaw-$3" "openclaw@$3"
