@@ -83,6 +83,34 @@ func TestTheTailIsShownAsItIsSent(t *testing.T) {
 	c.expectSight("unit 1000", report.Part, "when it arrived; these words are left out")
 }
 
+func TestAClearedResultIsShownAsItsStub(t *testing.T) {
+	c := newTalk(t)
+	c.ask("Read them all.")
+	for i := range 20 {
+		c.answer(fmt.Sprintf(`[{"type":"toolCall","id":"c%d","name":"read","arguments":{"path":"%[1]d.js"}}]`, i))
+		c.add("toolResult", fmt.Sprintf(`"toolCallId":"c%d","toolName":"read","content":%q`, i, code(fmt.Sprint("unit", i), 100)))
+	}
+	cleared, err := c.Clear(t.Context(), c.ref, engine.Round{Host: engine.Host{Now: c.now, Recall: true}, Feed: c.feed(), Budget: 12_000})
+	if err != nil || len(cleared.Stubs) == 0 {
+		t.Fatalf("nothing was cleared: %v", err)
+	}
+	lines, output := c.explain("").Lines, 0
+	for _, stub := range cleared.Stubs {
+		if !slices.ContainsFunc(lines, func(l report.Line) bool { return l.Words == stub.Text }) {
+			t.Errorf("no line is the stub %q", stub.Text)
+		}
+	}
+	c.expectSight("unit5", report.None, "cleared")
+	for _, l := range c.status().Layers {
+		if l.Name == "tool output" {
+			output = l.Tokens
+		}
+	}
+	if all := c.status().Tokens; output <= 0 || output > all {
+		t.Errorf("tool output takes %d of %d tokens", output, all)
+	}
+}
+
 func TestRulesAreListedFromTheMomentTheyAreSaid(t *testing.T) {
 	c := newTalk(t)
 	expect := func(want ...string) {

@@ -103,6 +103,7 @@ func (v view) layers() []Layer {
 			output += tokens
 		}
 	}
+	output -= v.plan.Saved(v.plan.Tail, v.request.End)
 	talk := v.plan.Size - v.plan.Tokens - recalled - output
 	return []Layer{{Name: "checkpoint", Tokens: v.plan.Tokens}, {Name: "recalled", Tokens: recalled}, {Name: "conversation", Tokens: talk}, {Name: "tool output", Tokens: output}}
 }

@@ -77,7 +77,13 @@ func (v view) isSendable(at int) bool {
 // asSent returns the text of a message in the tail, and why it reads so.
 func (v view) asSent(at int) (string, Sight) {
 	r, sight := *v.Graph.Record(at), Sight{Whole, "a recent message"}
-	switch saved := text.Counted(r.Saved, "token"); {
+	stub, hasStub := v.plan.StubOf(at)
+	switch saved := text.Counted(r.Saved+stub.Saved, "token"); {
+	case hasStub && !strings.Contains(stub.Text, "\n"): // a note, and no shorter copy
+		r.Text, sight = stub.Text, Sight{None, "a result that the model has read, and that a long turn then cleared to save room"}
+	case hasStub:
+		r.Shrunk = stub.Text
+		fallthrough
 	case r.Shrunk != "":
 		r.Text, sight = r.Shrunk, Sight{Part, "a recent result, shortened by " + saved + " when it arrived"}
 	case r.Saved > 0:
