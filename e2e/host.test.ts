@@ -192,18 +192,6 @@ describe("the host's other ways into a session", () => {
     assert.doesNotMatch(notes(), /invoices|cactus/);
   });
 
-  test("the skill review after a long turn reads that turn's cache, and is on the bill", async () => {
-    const read = { tool: "read", args: { path: "memo.txt" } };
-    const last = await say(MAIN, "Read the memo ten times.", ...Array.from({ length: 10 }, () => read), "Read it.");
-    const review = await requestWith("Read it.", () => call("probe.review", {}));
-    assert.ok(checkpointOf(review)?.includes(RULE));
-    assertExtends(review, last);
-    assert.ok(review.usage && review.usage.read > 0.95 * last.tokens, JSON.stringify([review.usage, last.tokens]));
-    await until("the review is billed", async () =>
-      (await gateway.binary("status", MAIN, "--json")).includes("skill review"),
-    );
-  });
-
   test("a retry in the middle of a turn keeps the turn and the rules", async () => {
     const read = { tool: "read", args: { path: "memo.txt" } };
     const turn = await gateway.turn(MAIN, "Read the memo out.", read, { overflow: true }, "Read.");

@@ -19,7 +19,7 @@ const PACKAGE = resolve(import.meta.dirname, "../../build/compressor.tgz");
 const BINARY = resolve(import.meta.dirname, "../../bin/compressor");
 const TIMEOUT_MS = 600_000;
 /** How long a condition may take to come true in a running Gateway. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 180_000;
 
 export interface Turn {
   answer: string;

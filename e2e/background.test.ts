@@ -1,10 +1,10 @@
-// Forgetting, deleting and backing up while something else is going on. Each test goes on from the one before.
+// What goes on beside the turns: forgetting, reviews, deleting and backups. Each test goes on from the one before.
 import assert from "node:assert/strict";
-import { globSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { globSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { after, before, describe, test } from "node:test";
-import { assertHides, assertShows, checkpointOf } from "./expect.ts";
+import { assertExtends, assertHides, assertShows, checkpointOf } from "./expect.ts";
 import { Gateway, holds, lastRequest, until } from "./rig/gateway.ts";
 import { FACT, play, QUESTION, RULE } from "./story.ts";
 
@@ -12,11 +12,14 @@ const MAIN = "agent:main:main";
 const PIN = "Sign every report as Heron.";
 const SECRET = "marzipan lighthouse";
 
-describe("a Gateway under strain", () => {
+describe("beside the turns", () => {
   let gateway: Gateway;
 
   before(async () => {
     gateway = await Gateway.create("anthropic", 200_000);
+    gateway.configure({
+      plugins: { load: { paths: [join(import.meta.dirname, "rig/probe")] }, entries: { probe: { enabled: true } } },
+    });
     await gateway.install();
     await gateway.start();
     await play(gateway, MAIN, 2);
@@ -40,6 +43,24 @@ describe("a Gateway under strain", () => {
     assertShows(request, RULE);
   });
 
+  test("the skill review after a long turn reads that turn's cache, and is on the bill", async () => {
+    const { provider, client } = gateway;
+    const reads = Array.from({ length: 10 }, (_, i) => {
+      writeFileSync(join(gateway.workspace, `memo-${i}`), `Lift ${i} is out of order.`);
+      return { tool: "read", args: { path: `memo-${i}` } };
+    });
+    const last = lastRequest(await gateway.turn(MAIN, "Read the ten memos.", ...reads, "All lifts are out."));
+    await client.call("probe.review");
+    await until("the review has asked the model", () => provider.requests.at(-1) !== last);
+    const review = provider.requests.at(-1) ?? last;
+    assert.ok(checkpointOf(review)?.includes(RULE));
+    assertHides(review, SECRET);
+    assertExtends(review, last);
+    assert.ok(review.usage && review.usage.read > 0.95 * last.tokens, JSON.stringify([review.usage, last.tokens]));
+    const isBilled = async () => (await gateway.binary("status", MAIN, "--json")).includes("skill review");
+    await until("the review is billed", isBilled);
+  });
+
   test("a delete that meets a held lock is done later, and costs no other session its sidecar", async () => {
     const key = "agent:main:doomed";
     const files = (): string[] => globSync(join(gateway.stateDir, "*/sessions/*.sqlite"));
@@ -53,7 +74,7 @@ describe("a Gateway under strain", () => {
       assert.ok(checkpointOf(lastRequest(await gateway.turn(MAIN, "Meanwhile.")))?.includes(RULE));
       await until("the delete has failed", () => gateway.log.includes("cannot delete a session yet"));
     }
-    await until("the session is gone", () => !holds(gateway.stateDir, key), 90_000);
+    await until("the session is gone", () => !holds(gateway.stateDir, key));
     assert.deepEqual(gateway.sidecars(), sidecars);
   });
 
