@@ -45,18 +45,24 @@ describe("beside the turns", () => {
 
   test("the skill review after a long turn reads that turn's cache, and is on the bill", async () => {
     const { provider, client } = gateway;
-    const reads = Array.from({ length: 10 }, (_, i) => {
-      writeFileSync(join(gateway.workspace, `memo-${i}`), `Lift ${i} is out of order.`);
-      return { tool: "read", args: { path: `memo-${i}` } };
+    const reads = Array.from({ length: 14 }, (_, file) => {
+      const line = (i: number): string => `Lift ${file}x${i} stopped at floor ${(i * 7919 + file) % 97}.`;
+      writeFileSync(join(gateway.workspace, `lift-${file}`), Array.from({ length: 900 }, (_, i) => line(i)).join("\n"));
+      return { tool: "read", args: { path: `lift-${file}` } };
     });
-    const last = lastRequest(await gateway.turn(MAIN, "Read the ten memos.", ...reads, "All lifts are out."));
+    const reviewed = lastRequest(await gateway.turn(MAIN, "Read the lifts' logs.", ...reads, "All lifts are out."));
+    assertHides(reviewed, "Lift 3x450 "); // It has been cleared.
+    const last = lastRequest(await gateway.turn(MAIN, "This short turn puts the review off."));
     await client.call("probe.review");
     await until("the review has asked the model", () => provider.requests.at(-1) !== last);
     const review = provider.requests.at(-1) ?? last;
     assert.ok(checkpointOf(review)?.includes(RULE));
     assertHides(review, SECRET);
-    assertExtends(review, last);
-    assert.ok(review.usage && review.usage.read > 0.95 * last.tokens, JSON.stringify([review.usage, last.tokens]));
+    assertExtends(review, reviewed);
+    assert.ok(
+      review.usage && review.usage.read > 0.95 * reviewed.tokens,
+      JSON.stringify([review.usage, reviewed.tokens]),
+    );
     const isBilled = async () => (await gateway.binary("status", MAIN, "--json")).includes("skill review");
     await until("the review is billed", isBilled);
   });

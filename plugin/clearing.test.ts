@@ -4,12 +4,15 @@ import { test } from "node:test";
 import { setImmediate as breathe } from "node:timers/promises";
 import { transformed } from "../bench/transform.ts";
 import { assemble } from "./assemble.ts";
+import { Clearing } from "./clearing.ts";
 import { Conversation, type Services } from "./conversation.ts";
 import type { PageRequest } from "./host.ts";
+import { keepForReview, parentsView } from "./internal.ts";
 import { type Message, textOf } from "./message.ts";
 import { TRANSFORM } from "./transform.ts";
 
 const WINDOW = 100_000;
+const REVIEW_KEY = "agent:main:internal-session-effects:skill-workshop-review";
 const FILE = "The same text each time.\n".repeat(100);
 const HISTORY: Message[] = [{ role: "user", content: "Good morning.", timestamp: 1 }];
 
@@ -94,6 +97,20 @@ test("of results with the same text, only those that were named are replaced, an
     assert.deepEqual(sent[0], HISTORY[0]);
   }
   assert.deepEqual(stage.reports, [true]);
+});
+
+test("a skill review is sent the stubs of the turn that it reviews, though a short turn came between", async () => {
+  const stage = await Stage.after(9);
+  stage.cleared = [4, 8];
+  const sent = await stage.send();
+  const parent = stage.conversation;
+  const turn = parent.turn ?? assert.fail("no turn is under way");
+  keepForReview(parent, turn);
+  keepForReview(parent, { ...turn, requests: 1, clearing: new Clearing([], () => {}) });
+  const review = new Conversation(parent.services, { ...parent.session, key: REVIEW_KEY });
+  review.parent = parent;
+  assert.deepEqual(parentsView(review, [...HISTORY, ...stage.turn]), [sent, parent.lastPlan]);
+  assert.equal(results(sent)[3], "stub 8");
 });
 
 test("a result that the host has trimmed is still found, and one that it has dropped shifts no stub", async () => {

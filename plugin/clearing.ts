@@ -17,6 +17,9 @@ interface Request {
   slots?: Map<string, Slot | undefined>;
 }
 
+/** For each timestamp, the stub of each result that has it, in order. The host's messages have no better name. */
+export type SentStubs = Map<number | undefined, (string | undefined)[]>;
+
 export class Clearing {
   /** The turn's requests go through the transform. That is unknown until it has made one. */
   works?: boolean;
@@ -27,7 +30,7 @@ export class Clearing {
   readonly #lastOfHistory?: Message;
   readonly #report: (works: boolean) => void;
   /** The turn's own messages so far, by entry id. */
-  readonly #messages = new Map<string, { isResult: boolean; heads: string[] }>();
+  readonly #messages = new Map<string, { isResult: boolean; heads: string[]; timestamp?: number }>();
   #stubs: Stub[] = [];
   /** The entries whose stubs were not in the last request. */
   #missed = new Set<string>();
@@ -64,7 +67,7 @@ export class Clearing {
       if (role === this.#lastOfHistory?.role && timestamp === this.#lastOfHistory.timestamp) {
         this.#messages.clear(); // The transcript is being read again from its start.
       } else if (inFeed(message)) {
-        this.#messages.set(id, { isResult: role === "toolResult", heads: textsOf(message).map(headOf) });
+        this.#messages.set(id, { isResult: role === "toolResult", heads: textsOf(message).map(headOf), timestamp });
       }
     }
   }
@@ -110,6 +113,17 @@ export class Clearing {
     this.#report(works);
   }
 
+  /** Gives the stubs that the last request had in place of the turn's results. */
+  sent(): SentStubs {
+    const stubs = new Map(this.#stubs.map(({ entryId, text }) => [entryId, text]));
+    const sent: SentStubs = new Map();
+    for (const [id, { isResult, timestamp }] of this.#messages) {
+      const stub = this.works && !this.#missed.has(id) ? stubs.get(id) : undefined;
+      if (isResult) sent.set(timestamp, [...(sent.get(timestamp) ?? []), stub]);
+    }
+    return sent;
+  }
+
   /** Gives the texts of the turn's messages, by entry id. */
   #slots(): Map<string, Slot[]> {
     const stubs = new Map(this.#stubs.map(({ entryId, text }) => [entryId, text]));
@@ -122,6 +136,15 @@ export class Clearing {
       }),
     );
   }
+}
+
+/** Puts a finished turn's stubs into a history that holds that turn. */
+export function withStubs(history: Message[], sent: SentStubs): Message[] {
+  const left = new Map([...sent].map(([timestamp, stubs]) => [timestamp, [...stubs]]));
+  return history.map((message) => {
+    const text = message.role === "toolResult" && left.get(message.timestamp)?.shift();
+    return text ? { ...message, content: [{ type: "text", text }] } : message;
+  });
 }
 
 /** Reports whether a message can carry the mark. The first that can is the checkpoint, where there is one. */

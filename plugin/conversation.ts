@@ -5,7 +5,7 @@
 
 import { Budget } from "./budget.ts";
 import type { Assembled, RecallArgs } from "./calls.ts";
-import type { Clearing } from "./clearing.ts";
+import type { Clearing, SentStubs } from "./clearing.ts";
 import type { Host } from "./host.ts";
 import type { Message } from "./message.ts";
 import type { Anchored } from "./plan.ts";
@@ -70,6 +70,8 @@ export class Conversation {
   /** For one of the host's internal runs, the session whose history it reads. */
   parent?: Conversation;
   lastPlan?: LastPlan;
+  /** What the last turn that the host may review was sent in the end. */
+  longTurn?: { plan?: LastPlan; stubs: SentStubs };
   /** The last checkpoint, which the sidecar need not send again. */
   checkpoint?: { id: string; text: string };
   /** The last turn's model, as "provider/model". */

@@ -230,6 +230,10 @@ for (const before of [0, 2]) {
     stage.add(1);
     stage.history.push({ role: "assistant", content: "done", timestamp: 9 });
     await stage.engine.instance().commitTurn({ ...REF, advancementKey: "k" });
+    // The run does not get the turns that came while it waited.
+    stage.history.push({ role: "assistant", content: "later", timestamp: 10 });
+    await stage.engine.instance().commitTurn({ ...REF, advancementKey: "l" });
+    stage.history.pop();
     stage.calls.length = 0;
 
     const run = stage.engine.instance();

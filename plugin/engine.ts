@@ -15,7 +15,7 @@ import {
 import { assembleForCodex } from "./codex.ts";
 import { compact } from "./compact.ts";
 import { Conversation, type Services, type Turn } from "./conversation.ts";
-import { countRun, findParent, internalRunOf } from "./internal.ts";
+import { countRun, findParent, internalRunOf, keepForReview } from "./internal.ts";
 import { estimateAll, type Part } from "./message.ts";
 import { Pruner } from "./prune.ts";
 import { remind } from "./remind.ts";
@@ -160,6 +160,7 @@ export class Engine {
       countRun(conversation, turn);
       this.#conversations.delete(session.id);
     } else {
+      keepForReview(conversation, turn);
       // The host does not commit every turn, and the bill and the reports are to have the last answer all the same.
       conversation.sync.catchUp().catch(() => {});
     }

@@ -11,8 +11,8 @@ import type { Assembled } from "./calls.ts";
 import type { Conversation, LastPlan, Turn } from "./conversation.ts";
 import { afterForgetting, readForgotten } from "./forgotten.ts";
 import { HostChanged } from "./host.ts";
-import { internalRunOf } from "./internal.ts";
-import { estimateText, inFeed, textOf } from "./message.ts";
+import { internalRunOf, parentsView } from "./internal.ts";
+import { estimateText, inFeed, type Message, textOf } from "./message.ts";
 import { anchor, apply, fit, locate, newest, type Plan, shift } from "./plan.ts";
 import type { Session } from "./sync.ts";
 import { type Feed, feedOf, NoTranscript } from "./transcript.ts";
@@ -24,8 +24,8 @@ const REST_OF_WAIT_MS = LONG_WAIT_MS - SHORT_WAIT_MS;
 
 /** Never fails. */
 export async function answerFor(conversation: Conversation, turn: Turn): Promise<Assembled> {
-  const { session, parent, services } = conversation;
-  if (internalRunOf(session.key)) return answerAlone(conversation, turn, parent?.lastPlan);
+  const { session, services } = conversation;
+  if (internalRunOf(session.key)) return answerAlone(conversation, turn, ...parentsView(conversation, turn.history));
   try {
     const plan = await planInTime(conversation, turn).catch((error: unknown) => {
       if (!(error instanceof HostChanged)) throw error;
@@ -40,7 +40,7 @@ export async function answerFor(conversation: Conversation, turn: Turn): Promise
       services.host.warn(`answering without the sidecar: ${error}`);
       if (!session.ephemeral) services.reporter.fellBack(services.host.now(), String(error));
     }
-    return answerAlone(conversation, turn, conversation.lastPlan);
+    return answerAlone(conversation, turn, turn.history, conversation.lastPlan);
   }
 }
 
@@ -114,10 +114,15 @@ async function ask(conversation: Conversation, turn: Turn, session: Session, fro
 }
 
 /** Answers without the sidecar. Only a plan from after the last `forget` can say which old messages may be sent. */
-async function answerAlone(conversation: Conversation, turn: Turn, lastPlan?: LastPlan): Promise<Assembled> {
+async function answerAlone(
+  conversation: Conversation,
+  turn: Turn,
+  all: Message[],
+  lastPlan?: LastPlan,
+): Promise<Assembled> {
   const forgotten = await readForgotten(conversation.services.pluginDir);
   let last = lastPlan;
-  let history = turn.history;
+  let history = all;
   if (forgotten && !(last && last.askedAt > forgotten.writtenAt && locate(last, history) >= 0)) {
     if (last && last.askedAt <= forgotten.writtenAt) last = undefined;
     history = afterForgetting(history, forgotten);

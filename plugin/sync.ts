@@ -13,6 +13,9 @@ const INGEST_DEADLINE_MS = 60_000;
 /** A Delete may have to wait for a lock, and then scrubs files. */
 const DELETE_DEADLINE_MS = 600_000;
 
+/** Enough to outlast the short turns that can come between a long one and its skill review. */
+const ANSWERS_KEPT = 64;
+
 /** A session as the sidecar names it. */
 export interface Session {
   agentId: string;
@@ -22,8 +25,8 @@ export interface Session {
 }
 
 export class Sync {
-  /** The fingerprint of the model's newest answer in the transcript, as far as it has been read. */
-  newestAnswer?: string;
+  /** The fingerprints of some of the model's recent answers: the last on each page that was read. */
+  recentAnswers: string[] = [];
   readonly #host: Host;
   readonly #sidecar: Caller;
   readonly #session: Session;
@@ -91,7 +94,8 @@ export class Sync {
       // Each page is read while the sidecar works on the one before.
       for await (const feed of feeds(this.#host, this.#ref, this.#cursor)) {
         await sending;
-        if (feed.restart || feed.newestAnswer) this.newestAnswer = feed.newestAnswer;
+        if (feed.restart) this.recentAnswers = [];
+        if (feed.newestAnswer) this.recentAnswers = [...this.recentAnswers.slice(1 - ANSWERS_KEPT), feed.newestAnswer];
         this.#watch(feed);
         if (!feed.more) {
           last = feed;
