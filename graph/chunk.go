@@ -25,7 +25,7 @@ import (
 
 // analysisVersion must be raised with every change to what a chunk holds or to
 // how that is found. TestAnalysisVersion fails until it is.
-const analysisVersion = 3
+const analysisVersion = 4
 
 // Options say how messages are analysed.
 type Options struct {
@@ -186,19 +186,38 @@ func SpeakerLabel(s string) string {
 	return head[:end]
 }
 
-func (c *chunk) encode() []byte {
+// encode returns two gob values: the chunk's outline, and the chunk less the terms and postings.
+func (c *chunk) encode(first int) []byte {
 	var data bytes.Buffer
-	_ = gob.NewEncoder(&data).Encode(c) // plain structs always encode
+	rest, encoder := *c, gob.NewEncoder(&data)
+	rest.Terms, rest.Postings = nil, nil
+	_ = cmp.Or(encoder.Encode(c.outline(first)), encoder.Encode(rest)) // plain structs always encode
 	return sqlite.Compress(data.Bytes())
 }
 
 func (c *chunk) decode(blob []byte) error {
+	var o outline
+	if err := decodeValues(blob, &o, c); err != nil {
+		return err
+	}
+	c.Terms, c.Postings = make([]text.Term, len(o.Terms)), o.Postings
+	for i, term := range o.Terms {
+		c.Terms[i] = text.Term(term)
+	}
+	return nil
+}
+
+// decodeValues reads the first values of an encoded chunk.
+func decodeValues(blob []byte, values ...any) error {
 	data, err := sqlite.Expand(blob)
 	if err != nil {
 		return err
 	}
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(c); err != nil {
-		return fmt.Errorf("%w: %w", sqlite.ErrDamaged, err)
+	decoder := gob.NewDecoder(bytes.NewReader(data))
+	for _, value := range values {
+		if err := decoder.Decode(value); err != nil {
+			return fmt.Errorf("%w: %w", sqlite.ErrDamaged, err)
+		}
 	}
 	return nil
 }

@@ -2,7 +2,9 @@ package graph
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -45,7 +47,7 @@ func emptyGraph(t *testing.T) *Graph {
 
 // Stored sessions get a new analysis only if its version is raised.
 func TestAnalysisVersion(t *testing.T) {
-	const version, sum = 3, 1579948949
+	const version, sum = 4, 1579948949
 	c := emptyGraph(t).analyse(sample())
 	for i := range c.Statements { // the weights have a version of their own
 		c.Statements[i] = Statement{Extent: c.Statements[i].Extent, Form: c.Statements[i].Form}
@@ -82,5 +84,36 @@ func TestAGraphIsTheSameHoweverItWasStored(t *testing.T) {
 		if diff := cmp.Diff(index(atOnce), index(g)); diff != "" {
 			t.Errorf("%s (-at once +got):\n%s", name, diff)
 		}
+	}
+}
+
+func TestFindAgreesWithTheIndex(t *testing.T) {
+	g := emptyGraph(t)
+	for range maxShortChunks + 3 { // some chunks are merged, and some are not
+		if err := g.Append(sample()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	terms := slices.Sorted(maps.Keys(g.postings))
+	var want []Match
+	for at, m := range g.Messages {
+		match := Match{At: at, Time: m.Time, IsOutput: m.Origin == chat.Tool}
+		for _, term := range terms {
+			if slices.ContainsFunc(g.SpansWith(term), func(span int32) bool { return int(g.Spans[span].Message) == at }) {
+				match.Terms++
+			}
+		}
+		if match.Terms > 0 {
+			want = append(want, match)
+		}
+	}
+	if diff := cmp.Diff(want, must(g.Find(terms))); diff != "" || len(want) == 0 {
+		t.Errorf("the matches (-want +got):\n%s", diff)
+	}
+	if err := g.db.Exec("UPDATE chunks SET version = 0 WHERE first > 0"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := g.Find(terms); !errors.Is(err, ErrUnindexed) {
+		t.Errorf("with chunks of another version, the error is %v", err)
 	}
 }

@@ -47,7 +47,7 @@ func (g *Graph) load() error {
 		g.add(&chunks[i])
 		chunks[i] = chunk{}
 	}
-	stored, _, err := sqlite.First(g.db, sqlite.Column[int], "SELECT coalesce(max(at) + 1, 0) FROM messages")
+	stored, err := countMessages(g.db)
 	if err != nil || stored == len(g.Messages) {
 		return err
 	}
@@ -81,23 +81,34 @@ func (g *Graph) reserve(chunks []chunk) {
 	g.Statements, g.steps.all = slices.Grow(g.Statements, statements+spare), slices.Grow(g.steps.all, steps+spare)
 }
 
-// readChunks returns the chunks from a message on, as far as they follow each other and are of this version.
-func (g *Graph) readChunks(from int) ([]chunk, error) {
-	type row struct {
-		first, stop int
-		data        []byte
-	}
-	rows, err := sqlite.All(g.db, func(r *row) []any { return []any{&r.first, &r.stop, &r.data} },
-		"SELECT first, stop, data FROM chunks WHERE first >= ? AND version = ? ORDER BY first", from, g.options.version())
-	if err != nil {
-		return nil, err
-	}
+func countMessages(db *sqlite.Conn) (int, error) {
+	n, _, err := sqlite.First(db, sqlite.Column[int], "SELECT coalesce(max(at) + 1, 0) FROM messages")
+	return n, err
+}
+
+type chunkRow struct {
+	first, stop int
+	data        []byte
+}
+
+// readChunkRows returns the chunks from a message on, as far as they follow each other and are of this version.
+func readChunkRows(db *sqlite.Conn, o Options, from int) ([]chunkRow, error) {
+	rows, err := sqlite.All(db, func(r *chunkRow) []any { return []any{&r.first, &r.stop, &r.data} },
+		"SELECT first, stop, data FROM chunks WHERE first >= ? AND version = ? ORDER BY first", from, o.version())
 	n := 0
 	for ; n < len(rows) && rows[n].first == from; n++ {
 		from = rows[n].stop
 	}
-	chunks, errs := make([]chunk, n), make([]error, n)
-	parallel.Each(n, func(i int) { errs[i] = chunks[i].decode(rows[i].data) })
+	return rows[:n], err
+}
+
+func (g *Graph) readChunks(from int) ([]chunk, error) {
+	rows, err := readChunkRows(g.db, g.options, from)
+	if err != nil {
+		return nil, err
+	}
+	chunks, errs := make([]chunk, len(rows)), make([]error, len(rows))
+	parallel.Each(len(rows), func(i int) { errs[i] = chunks[i].decode(rows[i].data) })
 	return chunks, errors.Join(errs...)
 }
 
@@ -186,7 +197,7 @@ func (g *Graph) index(records []Record) error {
 }
 
 func (g *Graph) writeChunk(first int, c *chunk) error {
-	return g.db.Exec("INSERT INTO chunks VALUES (?, ?, ?, ?)", first, first+len(c.Messages), g.options.version(), c.encode())
+	return g.db.Exec("INSERT INTO chunks VALUES (?, ?, ?, ?)", first, first+len(c.Messages), g.options.version(), c.encode(first))
 }
 
 // Truncate returns the graph with only its first n messages. The receiver must not be used again.

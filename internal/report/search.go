@@ -3,14 +3,12 @@ package report
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"compressor/graph"
-	"compressor/internal/chat"
 	"compressor/internal/engine"
 	"compressor/internal/parallel"
 	"compressor/internal/store"
@@ -64,10 +62,16 @@ type Hit struct {
 
 // A match is a hit before its text is fetched.
 type match struct {
-	session, at int
-	terms       int
-	time        int64
-	isOutput    bool
+	graph.Match
+	in *searched
+}
+
+// searched is one session during a search.
+type searched struct {
+	Summary
+	matches  []match
+	wasReset bool
+	err      error
 }
 
 // Run searches. Sessions that cannot be read are reported as troubles, unless only one was asked for.
@@ -75,101 +79,105 @@ func (search Search) Run(ctx context.Context, e *engine.Engine) (Results, error)
 	if strings.TrimSpace(search.Words) == "" || len(search.Words) > maxQuery {
 		return Results{}, fmt.Errorf("%w: give some words, of at most 4,096 bytes", ErrLookup)
 	}
-	out, q := Results{Hits: []Hit{}, Troubles: []Trouble{}}, queryOf(search.Words)
-	sessions, open := []Summary{summaryFor(e, search.Session)}, e.With
-	if search.Session.ID == "" {
-		sessions, out.Troubles = list(e)
+	out, q, inAll := Results{Troubles: []Trouble{}}, queryOf(search.Words), search.Session.ID == ""
+	summaries, open := []Summary{summaryFor(e, search.Session)}, e.With
+	if inAll {
+		summaries, out.Troubles = list(e)
 		open = e.Glance
 	}
-	setTitles(ctx, sessions)
+	setTitles(ctx, summaries)
 
-	found, wasReset, errs := make([][]match, len(sessions)), make([]bool, len(sessions)), make([]error, len(sessions))
+	sessions := make([]searched, len(summaries))
 	parallel.Each(len(sessions), func(i int) {
-		errs[i] = open(ctx, sessions[i].ref, func(s *engine.Session) error {
-			found[i], wasReset[i] = q.matches(s.Graph, i), s.Conversation != ""
-			return nil
-		})
+		sessions[i].Summary = summaries[i]
+		sessions[i].find(ctx, e, q)
 	})
-	matches := slices.Concat(found...)
+	var matches []match
+	for _, s := range sessions {
+		matches = append(matches, s.matches...)
+	}
 	matches = withMostTerms(matches)
 	slices.SortFunc(matches, inOrder)
-	out.Total, out.AllWords = len(matches), len(matches) > 0 && matches[0].terms == len(q)
+	out.Total, out.AllWords = len(matches), len(matches) > 0 && matches[0].Terms == len(q)
 	out.Pages = max((out.Total+search.PerPage-1)/search.PerPage, 1)
 	out.Page = min(max(search.Page, 1), out.Pages)
-	matches = matches[(out.Page-1)*search.PerPage : min(out.Page*search.PerPage, out.Total)]
+	out.Hits = search.fetch(ctx, open, matches[(out.Page-1)*search.PerPage:min(out.Page*search.PerPage, out.Total)])
 
-	hits := make([]Hit, len(matches))
-	parallel.Each(len(sessions), func(i int) {
-		if !slices.ContainsFunc(matches, func(m match) bool { return m.session == i }) {
-			return
+	for _, s := range sessions {
+		if s.wasReset {
+			out.Reset = append(out.Reset, s.Summary)
 		}
-		errs[i] = open(ctx, sessions[i].ref, func(s *engine.Session) error {
-			v := viewOf(s, "", search.Now)
-			v.replaced = !sessions[i].Current
-			for n, m := range matches {
-				if m.session == i && m.at < len(s.Graph.Messages) { // it may have been reset since
-					hits[n] = v.hit(m.at, search.Words, sessions[i])
-				}
-			}
-			return nil
-		})
-	})
-	out.Hits = append(out.Hits, slices.DeleteFunc(hits, func(h Hit) bool { return h.Source == 0 })...)
-	for i, session := range sessions {
-		if wasReset[i] {
-			out.Reset = append(out.Reset, session)
-		}
-		if errs[i] != nil {
-			out.Troubles = append(out.Troubles, unreadableSession(session, errs[i]))
+		if s.err != nil && !inAll {
+			return out, s.err
+		} else if s.err != nil {
+			out.Troubles = append(out.Troubles, unreadableSession(s.Summary, s.err))
 		}
 	}
-	if search.Session.ID != "" {
-		return out, errors.Join(errs...)
+	if inAll {
+		out.Troubles = append(out.Troubles, damageInAll(e.Store)...)
 	}
-	out.Troubles = append(out.Troubles, damageInAll(e.Store)...)
 	return out, ctx.Err()
 }
 
-// matches returns those of a session's messages that have the most of the query's terms.
-func (q query) matches(g *graph.Graph, session int) (all []match) {
-	counts := make([]int32, len(g.Messages))
-	for _, term := range q {
-		last := int32(-1)
-		for _, span := range g.SpansWith(term) {
-			if at := g.Spans[span].Message; at != last {
-				counts[at]++
-				last = at
-			}
-		}
+// find sets the session's matches.
+func (s *searched) find(ctx context.Context, e *engine.Engine, q query) {
+	found, head, err := e.Store.Find(s.ref, q)
+	if err != nil || s.ref.Ephemeral { // it needs mending or a new analysis, or it is not on the disk
+		s.err = e.Glance(ctx, s.ref, func(session *engine.Session) (err error) {
+			head = session.Head
+			found, err = session.Graph.Find(q)
+			return err
+		})
 	}
-	for at, n := range counts {
-		if n == 0 {
-			continue
-		}
-		// What the recall tool returned only repeats other messages.
-		if m, step := &g.Messages[at], g.StepOf(at); step == nil || step.Op != chat.Recall {
-			all = append(all, match{session, at, int(n), m.Time, m.Origin == chat.Tool})
-		}
+	for _, m := range found {
+		s.matches = append(s.matches, match{m, s})
 	}
-	return withMostTerms(all)
+	s.matches, s.wasReset = withMostTerms(s.matches), head.Conversation != ""
 }
 
 func withMostTerms(all []match) []match {
 	most := 0
 	for _, m := range all {
-		most = max(most, m.terms)
+		most = max(most, m.Terms)
 	}
-	return slices.DeleteFunc(all, func(m match) bool { return m.terms < most })
+	return slices.DeleteFunc(all, func(m match) bool { return m.Terms < most })
 }
 
 func inOrder(a, b match) int {
 	switch {
-	case a.isOutput == b.isOutput:
-		return cmp.Or(cmp.Compare(b.time, a.time), a.session-b.session, b.at-a.at)
-	case a.isOutput:
+	case a.IsOutput && !b.IsOutput:
 		return 1
+	case b.IsOutput && !a.IsOutput:
+		return -1
+	case a.Time != b.Time:
+		return cmp.Compare(b.Time, a.Time)
 	}
-	return -1
+	return cmp.Or(strings.Compare(a.in.ID, b.in.ID), b.At-a.At)
+}
+
+// fetch returns the hits of some matches, less any whose message has changed since.
+func (search Search) fetch(ctx context.Context, open func(context.Context, store.Ref, func(*engine.Session) error) error, matches []match) []Hit {
+	var sessions []*searched
+	for _, m := range matches {
+		if !slices.Contains(sessions, m.in) {
+			sessions = append(sessions, m.in)
+		}
+	}
+	hits := make([]Hit, len(matches))
+	parallel.Each(len(sessions), func(i int) {
+		in := sessions[i]
+		in.err = open(ctx, in.ref, func(s *engine.Session) error {
+			v := viewOf(s, "", search.Now)
+			v.replaced = !in.Current
+			for n, m := range matches {
+				if m.in == in && m.At < len(s.Graph.Messages) {
+					hits[n] = v.hit(m.At, search.Words, in.Summary)
+				}
+			}
+			return nil
+		})
+	})
+	return slices.DeleteFunc(hits, func(h Hit) bool { return h.Text == "" })
 }
 
 func (v view) hit(at int, words string, in Summary) Hit {

@@ -12,7 +12,9 @@ import (
 	"strings"
 	"sync"
 
+	"compressor/graph"
 	"compressor/internal/store/sqlite"
+	"compressor/internal/text"
 )
 
 //go:embed catalog.sql
@@ -167,6 +169,18 @@ func (st *Store) Figures(ref Ref) (figures []byte, err error) {
 		return err
 	})
 	return figures, err
+}
+
+// Find returns the matches for some terms in a stored session, and its head, without
+// loading it or waiting for it. It mends nothing, and may lag behind a forgetting.
+func (st *Store) Find(ref Ref, terms []text.Term) (matches []graph.Match, h Head, err error) {
+	h, err = peek(st.catalog(ref.Agent).dir.sessionFile(ref.ID), func(db *sqlite.Conn) (_ Head, err error) {
+		if matches, err = graph.Find(db, st.options, terms); err != nil {
+			return Head{}, err
+		}
+		return readHead(db)
+	})
+	return matches, h, err
 }
 
 // newest returns the id of the most recently used session, other than one, whose column has a value.

@@ -14,7 +14,7 @@ import (
 	"compressor/internal/store"
 )
 
-const hitsPerPage = 20
+const hitsPerPage = 10
 
 // An overview is the list of sessions in some order.
 type overview struct {
