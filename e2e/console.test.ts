@@ -202,9 +202,9 @@ describe("the console", () => {
     await photograph("search");
     assert.match(await textOf("#hits li:first-child"), /assistant · \d{4}-\d\d-\d\d \d\d:\d\d/);
     await follow("Next page →");
-    assert.match(await textOf("#hits li:last-child"), /tool read.*(Not seen|Seen in part): \w+/s);
+    assert.match(await textOf("#hits"), /Not seen: the last rebuild/);
     await follow("← Previous page");
-    assert.match(await textOf("main"), /Page 1 of 2/);
+    assert.match(await textOf("main"), /Page 1 of 4/);
     await follow(/backlog/);
     assert.match(await textOf("header"), /page 1 of 2\s+(Not seen|Seen whole|Seen in part): /);
     await follow("Next page →");
@@ -252,7 +252,8 @@ describe("the console", () => {
     assert.ok((await textOf("#pack h2")).includes(` ${await tile("Tokens in view").innerText()} tokens`));
     const legends = (await tab.locator(".u-legend").allTextContents()).join();
     assert.ok(legends.includes(`compressor${await tile("History cost").innerText()},`), legends);
-    assert.match(legends, /rebuild×1$/);
+    const { bill } = (await (await get(`session.json?id=${TAX}`)).json()) as { bill: { rebuilds: object } };
+    assert.ok(legends.endsWith(`rebuild×${Object.values(bill.rebuilds).reduce((a, b) => a + b)}`), legends);
   });
 
   test("the list has titles, bills and their total, sorts, and searches all sessions", async () => {
@@ -267,8 +268,10 @@ describe("the console", () => {
     for (const key of [SESSION, TAX, "agent:main:fresh"]) billed += (await summaryOf(key)).billedDollars;
     assert.equal(await tile("Billed").innerText(), `$${billed.toFixed(2)}`);
     assert.match(await textOf(".spans"), new RegExp(`7 days\\s+\\$${billed.toFixed(2)}`));
+    assert.match(await textOf("#total"), /in 3 sessions/);
 
     await search("German");
+    assert.match(await textOf("main"), /\b1 message with/);
     assert.deepEqual(await tab.locator("#hits small a").allTextContents(), [TITLE]);
   });
 

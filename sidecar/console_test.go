@@ -149,3 +149,11 @@ func TestGetCarriesARequestAndItsAnswer(t *testing.T) {
 		t.Errorf("Get of a malformed path = %v, %v", res, err)
 	}
 }
+
+func TestASidecarThatEndsLeavesTheFiguresReady(t *testing.T) {
+	e := newConsole(t).service.engine
+	StartTidying(e, e.Log)()
+	if figures, err := e.Store.Figures(ref(own)); err != nil || len(figures) == 0 {
+		t.Errorf("the figures are %q, %v", figures, err)
+	}
+}

@@ -12,7 +12,7 @@ import (
 )
 
 // StartTidying does the engine's housekeeping each minute until it is stopped. It
-// also brings the sessions' figures up to date, so that no visitor waits for them.
+// also brings the sessions' figures up to date, once more at the end, so that no visitor waits for them.
 func StartTidying(e *engine.Engine, log *slog.Logger) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -35,5 +35,8 @@ func StartTidying(e *engine.Engine, log *slog.Logger) (stop func()) {
 	return func() {
 		cancel()
 		running.Wait()
+		soon, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		report.KeepFigures(soon, e, e.InUse()...)
 	}
 }

@@ -80,6 +80,9 @@ func newImport() *cobra.Command {
 			if erase(); errors.Is(err, store.ErrExists) {
 				return fmt.Errorf("%w; add --replace to overwrite it", err)
 			}
+			if err == nil {
+				report.KeepFigures(cmd.Context(), e, store.Ref{Agent: imported.Agent, ID: imported.ID})
+			}
 			return present(cmd, imported, err, report.Style.Imported)
 		})
 	}

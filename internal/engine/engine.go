@@ -11,7 +11,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -134,6 +136,13 @@ func (e *Engine) inTurn(ctx context.Context, ref store.Ref, fn func(*Session) er
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// InUse returns the stored sessions that are in memory.
+func (e *Engine) InUse() []store.Ref {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Keys(e.open)), func(ref store.Ref) bool { return ref.Ephemeral })
 }
 
 // Tidy lets idle sessions leave memory, and holds each agent's store to its cap.

@@ -117,6 +117,13 @@ func OverviewOf(ctx context.Context, e *engine.Engine, now time.Time) Overview {
 	return o
 }
 
+// KeepFigures works out the figures of some sessions that have changed, so that no visitor has to wait for them.
+func KeepFigures(ctx context.Context, e *engine.Engine, refs ...store.Ref) {
+	for _, ref := range refs {
+		_ = (&Summary{ref: ref}).load(ctx, e, time.Now()) // the next list tries again, and reports a failure
+	}
+}
+
 // load gives a listed session its figures, and opens it only if it has changed since they were kept.
 func (s *Summary) load(ctx context.Context, e *engine.Engine, now time.Time) error {
 	var kept keptFigures

@@ -53,9 +53,9 @@ func listed[T any](heading string, items []T, most int, write func(T) string) st
 // ChatStatus gives a session's size, bill, layers and largest waste, and for the owner the total of all sessions.
 func ChatStatus(st Status, all *Totals) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "**History:** %s, of which the model sees %s", text.Counted(st.History, "token"), Comma(st.Tokens))
+	b.WriteString("**History:** " + text.Counted(st.History, "token"))
 	if st.Budget > 0 {
-		fmt.Fprintf(&b, " (%s of the window)", st.Window())
+		fmt.Fprintf(&b, ", of which the model sees %s (%s of the window)", st.InView(), st.Window())
 	}
 	b.WriteString("\n")
 	m := MoneyOf(st.Tally)

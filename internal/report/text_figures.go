@@ -29,7 +29,7 @@ func (s Style) Sessions(all []Summary) string {
 	for _, e := range all {
 		m := MoneyOf(e.Tally)
 		rows = append(rows, []string{
-			e.Name(), e.Kind.String(), cmp.Or(e.Model, unknown), Comma(e.Messages), Comma(e.Tokens),
+			e.Name(), e.Kind.String(), cmp.Or(e.Model, unknown), Comma(e.Messages), e.InView(),
 			e.Window(), e.Cache(), m.Billed, m.Cost, m.Saving(), s.Time(e.Updated), cmp.Or(e.Title, unknown),
 		})
 	}
@@ -61,6 +61,14 @@ func note(sentence string) string {
 	return sentence + "\n"
 }
 
+// InView writes the tokens of history that the model sees, if that is known.
+func (f Figures) InView() string {
+	if f.Budget == 0 && f.Messages > 0 { // we have assembled no request
+		return unknown
+	}
+	return Comma(f.Tokens)
+}
+
 // Window writes the share of the window that is in use, if it is known.
 func (f Figures) Window() string {
 	if f.Budget == 0 {
@@ -83,10 +91,10 @@ const ResetNote = "This chat was reset. The model sees nothing from before that,
 // Status shows a session's layers, bill and wastes.
 func (s Style) Status(st Status) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s (%s, %s)\nHistory: %s in %s, of which the model sees %s", s.paint(bold, cell(st.Heading())), st.Kind,
-		cell(cmp.Or(st.Model, "no model yet")), text.Counted(st.History, "token"), text.Counted(st.Messages, "message"), Comma(st.Tokens))
+	fmt.Fprintf(&b, "%s (%s, %s)\nHistory: %s in %s", s.paint(bold, cell(st.Heading())), st.Kind,
+		cell(cmp.Or(st.Model, "no model yet")), text.Counted(st.History, "token"), text.Counted(st.Messages, "message"))
 	if st.Budget > 0 {
-		fmt.Fprintf(&b, ": %s of the %s that the window leaves for it", st.Window(), Comma(st.Budget))
+		fmt.Fprintf(&b, ", of which the model sees %s: %s of the %s that the window leaves for it", st.InView(), st.Window(), Comma(st.Budget))
 	}
 	rows, total := [][]string{{"LAYER", "TOKENS", "SHARE"}}, 0
 	for _, l := range st.Layers {

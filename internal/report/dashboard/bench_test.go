@@ -1,3 +1,5 @@
+//go:build unix
+
 package dashboard_test
 
 import (
@@ -7,7 +9,9 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -24,7 +28,9 @@ import (
 // The largest session, which the pages of one session show, has a tenth of the messages.
 func BenchmarkFirstVisit(b *testing.B) {
 	const sessions, messages, largest = 100, 100_000, 10_000
-	text.LoadTokenizer() // as the sidecar does when it starts
+	// The sidecar does both when it starts.
+	text.LoadTokenizer()
+	defer debug.SetGCPercent(debug.SetGCPercent(30))
 	b.Setenv("OPENCLAW_STATE_DIR", b.TempDir())
 	unmeasured := b.TempDir()
 	withEngine(unmeasured, func(d dashboard.Dashboard) {
@@ -34,7 +40,7 @@ func BenchmarkFirstVisit(b *testing.B) {
 		}
 		fill(b, d.Engine, 0, largest)
 	})
-	// The sidecar works out the figures of changed sessions each minute. Only after an upgrade are none kept.
+	// The sidecar works out the figures of changed sessions each minute and at its end. Only after an upgrade are none kept.
 	measured := copyOf(b, unmeasured)
 	withEngine(measured, func(d dashboard.Dashboard) { request(d, http.MethodGet, "sessions") })
 
@@ -48,7 +54,7 @@ func BenchmarkFirstVisit(b *testing.B) {
 		{"source", "source?id=s0&handle=3", "Not seen"},
 	} {
 		b.Run(page.name, func(b *testing.B) {
-			var took, slowest time.Duration
+			var took, slowest, worked time.Duration
 			visits := 0
 			for ; b.Loop(); visits++ {
 				dir := measured
@@ -56,9 +62,9 @@ func BenchmarkFirstVisit(b *testing.B) {
 					dir = copyOf(b, unmeasured)
 				}
 				withEngine(dir, func(d dashboard.Dashboard) {
-					start := time.Now()
+					start, before := time.Now(), processorTime()
 					w := request(d, http.MethodGet, page.path)
-					took, slowest = took+time.Since(start), max(slowest, time.Since(start))
+					took, slowest, worked = took+time.Since(start), max(slowest, time.Since(start)), worked+processorTime()-before
 					if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), page.want) {
 						b.Fatalf("status %d, or no %q", w.Code, page.want)
 					}
@@ -66,9 +72,16 @@ func BenchmarkFirstVisit(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op") // that includes copying the store
 			b.ReportMetric(1000*took.Seconds()/float64(visits), "ms/visit")
+			b.ReportMetric(1000*worked.Seconds()/float64(visits), "cpu-ms/visit")
 			b.ReportMetric(1000*slowest.Seconds(), "ms-slowest")
 		})
 	}
+}
+
+func processorTime() time.Duration {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // fails only for a wrong argument
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
 
 func withEngine(dir string, fn func(dashboard.Dashboard)) {
