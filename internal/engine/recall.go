@@ -125,7 +125,7 @@ func (l Lookup) page(title, whole string) Found {
 	}
 	p := text.PageOf(whole, l.Line, l.Page, packer.PageBytes)
 	if p.Text == "" {
-		return Found{Text: fmt.Sprintf("%s: nothing there; it has %d lines, and %d pages from line %d.", title, p.Lines, p.Pages, max(l.Line, 1))}
+		return Found{Text: fmt.Sprintf("%s: nothing there; it has %s, and %s from line %d.", title, text.Counted(p.Lines, "line"), text.Counted(p.Pages, "page"), max(l.Line, 1))}
 	}
 	title = fmt.Sprintf("%s, lines %d-%d of %d, page %d of %d", title, p.First, p.Last, p.Lines, p.Number, p.Pages)
 	return Found{Text: title + ":\n" + p.Text, Page: &p, Title: title}
