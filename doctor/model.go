@@ -31,6 +31,7 @@ func checkModel(setting string, illegible []string) Finding {
 	if model, known := encoder.Known(setting); known {
 		remedy = "Run `openclaw compressor model fetch`, then restart the Gateway."
 		if errors.Is(err, encoder.ErrMissing) {
+			remedy = "Run `openclaw compressor model fetch`."
 			err = fmt.Errorf("%s is not installed", model.Name)
 		}
 	}

@@ -9,6 +9,16 @@ import (
 	"compressor/gist/encoder"
 )
 
+func TestAnUnreadLanguageNamesTheOtherModel(t *testing.T) {
+	f := checkModel(encoder.English, []string{"agent:main:main"})
+	if strings.Contains(f.Detail, "not installed") {
+		t.Skip("the model is not installed: run `make models`")
+	}
+	if f.Status != Warning || !strings.Contains(f.Detail, "agent:main:main") || !strings.Contains(f.Remedy, encoder.Multilingual) {
+		t.Errorf("got %+v, want a warning that names the session and the multilingual model", f)
+	}
+}
+
 func TestModel(t *testing.T) {
 	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
 		t.Setenv(name, t.TempDir())

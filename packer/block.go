@@ -15,8 +15,8 @@ const (
 	workBar = 60   // percent, in one of tool work, where many requests carry each block
 )
 
-// looseBlock is the tokens of a block that has no close hit, beside a full checkpoint.
-const looseBlock = 200
+// looseQuotes is the most tokens that are quoted without a close hit, beside a full checkpoint.
+const looseQuotes = 180
 
 func (p *pack) query(s string) rank.Query {
 	q := rank.Query{Text: s, End: p.End, Now: p.Now}
@@ -39,15 +39,49 @@ func (p *pack) search(prompt string) []rank.Hit {
 	if len(hits) == 0 || hits[0].Score < chance {
 		return nil
 	}
-	if hits = withinShare(hits, fullness*ofBest); fullness >= 0.5 && !anyClose(hits) {
-		return nearOnly(hits)
+	if hits = withinShare(hits, fullness*ofBest); fullness < 0.5 {
+		return hits
+	} else if !anyClose(hits) {
+		hits = nearOnly(hits)
 	}
-	return hits
+	return p.beyondRecentTalk(hits)
+}
+
+// beyondRecentTalk keeps the hits that add to a conversation under way. A prompt that goes on
+// with its subject matches all that was ever said on it, which doubled the blocks on BEAM
+// and found no more. So a hit must match better than the last few messages do, and
+// nearly as well as the best. People's two best are kept all the same.
+func (p *pack) beyondRecentTalk(hits []rank.Hit) []rank.Hit {
+	const (
+		recent, spared = 8, 2 // messages, hits
+		ofBest         = 0.5
+		notPeople      = 1.5 // times the bar
+	)
+	match := func(h rank.Hit) float32 { return h.Parts.Words + h.Parts.Meaning }
+	isRecent := func(h rank.Hit) bool { return int(p.g.Spans[h.Span].Message) >= p.End-recent }
+	var bar, best float32
+	for _, h := range hits {
+		if best = max(best, h.Score); isRecent(h) {
+			bar = max(bar, match(h))
+		}
+	}
+	people := 0
+	return slices.DeleteFunc(hits, func(h rank.Hit) bool {
+		if !p.g.Spans[h.Span].Origin.Person() {
+			return h.Score < ofBest*best || match(h) < notPeople*bar
+		}
+		if !isRecent(h) && h.Fit != rank.Far {
+			if people++; people <= spared {
+				return false
+			}
+		}
+		return h.Score < ofBest*best || match(h) < bar
+	})
 }
 
 // fullness returns the share of a full checkpoint that the budget allows.
 func (p *pack) fullness() float32 {
-	return float32(p.allowance(p.blockShare())) / float32(max(p.fullAllowance(), 1))
+	return float32(p.allowance(p.blockShare())+1) / float32(p.fullAllowance()+1)
 }
 
 // anyClose reports whether one of the best hits is plainly about what was asked.
@@ -89,15 +123,15 @@ func (p *pack) affordable(e Epoch) int {
 // block returns the block for this turn, in at most limit tokens. It has no
 // lines if the hits add nothing to what the epoch shows.
 func (p *pack) block(e Epoch, hits []rank.Hit, limit int) Block {
-	if !anyClose(hits) { // the subject may never have come up, so only the few nearest are worth a try
-		limit = min(limit, looseBlock+int((1-p.fullness())*float32(limit)))
-	}
 	room := purse(min(limit, p.affordable(e)) - chat.Framing)
 	if len(hits) == 0 || !room.buy(Ranked.heading(), End.heading()) {
 		return Block{}
 	}
 	var files []Line
 	room.spend(int(room)/3, func(room *purse) { files = p.filesOfOlderWork(e, hits, room) })
+	if !anyClose(hits) { // the subject may never have come up, so only the few nearest are worth a try
+		room = min(room, looseQuotes+purse((1-p.fullness())*float32(room)))
+	}
 	picked := p.newSelection()
 	p.pick(picked, hits, e.Tail, e.shownSpans(), &room)
 	quotes := picked.finish(&room)
