@@ -13,14 +13,14 @@ const horizon = 2000
 
 // Shares of the room for [Typed], in percent. What people told us may take all
 // that the lists leave. In ten coding sessions, a thousand more tokens of excerpts
-// cost 2% more and spared the agent one second look in a thousand calls.
+// cost 2% more and spared the agent three second looks in a thousand calls.
 const (
 	notesPercent    = 25
 	commandsPercent = 4
 	pathsPercent    = 7
-	excerptsPercent = 13
+	excerptsPercent = 22
 	// The assistant's words and documents get less in a session of talk, where recall finds them again.
-	talkPercent, workPercent = 12, 45
+	talkPercent, workPercent = 12, 34
 )
 
 // A checkpoint is being written. Its parts are filled in the order of their

@@ -89,7 +89,9 @@ func (p *pack) passages(n int, f file, tail int) []passage {
 
 // heading returns the label of an excerpt that starts at l.
 func (l line) heading() string {
-	if l.number == 0 {
+	if l.doubtful {
+		return "> excerpt as last written, which may be out of date:\n"
+	} else if l.number == 0 {
 		return "> excerpt:\n"
 	}
 	return fmt.Sprintf("> excerpt near line %d:\n", l.number)

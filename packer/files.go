@@ -32,7 +32,7 @@ func (c *checkpoint) addPaths(room *purse) {
 
 // addExcerpts puts exact lines under the first few paths. They serve only an agent that edits.
 func (c *checkpoint) addExcerpts(room *purse) {
-	const excerpted = 8 // files
+	const excerpted = 20 // files
 	if len(c.changesIn(max(c.End-horizon, 0), c.End)) == 0 {
 		return
 	}

@@ -13,6 +13,7 @@ package packer
 import (
 	"iter"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,8 @@ type line struct {
 	heat   float64
 	seen   int  // the message that last showed it
 	joined bool // it follows the line before it in the list
+	// doubtful says that the agent wrote it before a command that may have changed it.
+	doubtful bool
 }
 
 // A file is its known lines: those with numbers in order, then loose runs.
@@ -62,16 +65,10 @@ func (p *pack) play(name string) file {
 		return nil
 	}
 	slices.Reverse(touches)
-	since := touches[0].Call
-	for _, s := range slices.Backward(p.g.Steps(since, p.End)) {
-		if p.writesOf(&s).Include(name) {
-			since = s.Call + 1
-			break
-		}
-	}
+	void, doubt := p.lastRewrites(name, touches[0].Call)
 	var f file
 	for _, s := range touches {
-		if s.Call < since || s.Result == graph.NoResult || s.Result >= p.End {
+		if s.Call < void || s.Call < doubt && s.Op == chat.Read || s.Result == graph.NoResult || s.Result >= p.End {
 			continue
 		}
 		fresh, action := p.freshness(s.Call), p.g.Action(&s)
@@ -90,7 +87,27 @@ func (p *pack) play(name string) file {
 			}
 		}
 	}
+	for i := range f {
+		f[i].doubtful = f[i].seen < doubt
+		f[i].joined = f[i].joined && i > 0 && f[i].doubtful == f[i-1].doubtful
+	}
 	return f.withoutScraps()
+}
+
+// lastRewrites looks at the commands from a message on. What was known of a file
+// before message void is gone: a command named the file, or git changed the tree.
+// What was known before message doubt may have changed, as by a script or a formatter.
+func (p *pack) lastRewrites(name string, from int) (void, doubt int) {
+	for _, s := range slices.Backward(p.g.Steps(from, p.End)) {
+		if !p.writesOf(&s).Include(name) {
+			continue
+		}
+		doubt = max(doubt, s.Call+1)
+		if s.Clipped || strings.Contains(s.Target, path.Base(name)) || strings.Contains(s.Target, "git ") {
+			return s.Call + 1, doubt
+		}
+	}
+	return 0, doubt
 }
 
 // withoutScraps leaves out each run of lines that tells nothing, such as the

@@ -58,6 +58,19 @@ func TestKnownLinesAreCurrent(t *testing.T) {
 	})
 }
 
+func TestOnlyTheAgentsOwnLinesOutliveAnUnknownCommandAndSaySo(t *testing.T) {
+	s := newScript()
+	s.KeepRecentTokens = 0
+	s.user("Work.")
+	s.call("read", args{"path": "a.go"}, "const limit = 10\nconst other = 20")
+	s.call("edit", args{"path": "a.go", "oldText": "const limit = 10", "newText": "const limit = 11"}, "Edited.")
+	s.call("exec", args{"command": "./tidy.sh"}, "")
+	s.answer("Done.")
+	checkpoint := s.compact()
+	wantInOrder(t, checkpoint, "may be out of date:\n|const limit = 11")
+	wantNone(t, checkpoint, "const other")
+}
+
 func TestACommandThatRewritesAFileDropsItsExcerpt(t *testing.T) {
 	for command, kept := range map[string]bool{
 		"go test ./...":             true,
