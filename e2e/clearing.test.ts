@@ -1,6 +1,6 @@
 // Long turns, in which the results that the model has seen give way to stubs.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { assertExtends, assertHides, assertShows } from "./expect.ts";
@@ -16,7 +16,7 @@ describe("clearing", () => {
 
   before(async () => {
     gateway = await Gateway.create("anthropic", 200_000);
-    // A review would take its answers from the next test's script.
+    // A skill review would take its answers from the next test's script.
     gateway.configure({ skills: { workshop: { autonomous: { mode: "off" } } } });
     await gateway.install();
     await gateway.start();
@@ -45,7 +45,7 @@ describe("clearing", () => {
     readsStaySmall("direct", (line) => t.diagnostic(line)));
 
   test("doctor has the proof", async () => {
-    const { stdout } = await gateway.cli("compressor", "doctor");
+    const stdout = await gateway.binary("doctor");
     assert.match(stdout, /ok +clearing +the request of .* went through/);
   });
 
@@ -111,9 +111,11 @@ describe("clearing", () => {
     assertExtends(lastRequest(await gateway.turn(session, "Thanks.", "Welcome.")), last);
   });
 
-  test("a test log of 138 KB shows the failure at its end, or says that its end is missing", async () => {
+  test("a test log of 138 KB, whose failure the host cuts off, does not pass for a success", async () => {
     const result = await runTests("agent:main:log", 2600);
-    console.log(result.length, result.slice(0, 500), result.slice(-700));
+    assert.equal(Math.round(statSync(join(gateway.workspace, "test.log")).size / 1000), 138);
+    assert.match(result, /Its end is missing and may report a failure/);
+    assert.doesNotMatch(result, /intact|TestStep900/);
   });
 
   test("requests go on extending each other across a restart of the sidecar, and of the Gateway", async () => {

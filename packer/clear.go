@@ -20,16 +20,18 @@ import (
 	"compressor/internal/text"
 )
 
-// Sizes in tokens.
+// smallestCleared is the size, in tokens, below which a result is not worth a stub.
+const smallestCleared = 200
+
+// Sizes in the provider's tokens.
 const (
-	// A smaller result is not worth a stub.
-	smallestCleared = 200
 	// So much of the newest results stays, and so much of those that are spared.
 	// With none of either, ten coding sessions billed 3% less and lost 5% of what they needed.
 	newestTokens, sparedTokens = 4000, 8000
 	// No less is cleared at a time. A warm cache is given up only for a large
 	// batch, as most turns end before a small one has paid.
-	smallestBatch, smallestPricedBatch = 2000, 24_000
+	// A batch of 24,000 saved those sessions no more, and they had to fetch more again.
+	smallestBatch, smallestPricedBatch = 2000, 30_000
 )
 
 // A Stub is sent in the place of a tool result's text, until the next rebuild.
@@ -67,7 +69,8 @@ func (e Epoch) with(stubs ...Stub) Epoch {
 
 // A Turn is a turn under way. The [Request] that goes with it ends with the turn's newest message.
 type Turn struct {
-	Start int // its prompt
+	Start int     // its prompt
+	Scale float64 // the provider's tokens to one of ours
 	// Bare says that no message in the user's role comes before the prompt.
 	Bare bool
 	// Shortened has, by call id, texts for results that the model has yet to see.
@@ -100,22 +103,9 @@ func (s *Session) Clear(e Epoch, r Request, t Turn) Clearing {
 		}
 	}
 
-	stubs, reason := p.stubsFor(seen, min(newestTokens, p.Budget/8), min(sparedTokens, p.Budget/4)), Reason("")
-	size, saved := p.size(e), Epoch{Stubs: stubs}.Saved(0, p.End)
-	switch {
-	case size > p.Budget:
-		if reason = OverBudget; size-saved > p.Budget {
-			stubs = p.stubsFor(seen, 0, 0)
-		}
-	case !p.OnlyWhenNeeded && p.Handles && saved >= smallestBatch:
-		if reason = p.reasonByPrice(size, size-saved, p.carriedInTurn(e, stubs), p.pause()); reason == Priced && saved < smallestPricedBatch {
-			reason = ""
-		}
-	}
-	if reason == "" || len(stubs) == 0 {
-		reason, stubs = "", nil
-	}
-	if e = e.with(stubs...); reason != "" {
+	batch, reason := p.nextBatch(e, seen, t.Scale)
+	if reason != "" {
+		e = e.with(batch...)
 		e.ClearedAt = p.End
 	}
 	if t.Bare && len(e.Stubs) > 0 && len(e.Blocks) == 0 {
@@ -130,6 +120,28 @@ func (s *Session) Clear(e Epoch, r Request, t Turn) Clearing {
 		}
 	}
 	return c
+}
+
+// nextBatch returns the stubs that are due for some results, and the reason, which is empty if none are.
+func (p *pack) nextBatch(e Epoch, seen []int, scale float64) ([]Stub, Reason) {
+	ours := func(tokens float64) int { return int(tokens / max(scale, 1)) }
+	batch := p.stubsFor(seen, min(ours(newestTokens), p.Budget/8), min(ours(sparedTokens), p.Budget/4))
+	size, saved := p.size(e), Epoch{Stubs: batch}.Saved(0, p.End)
+	switch {
+	case len(seen) == 0:
+		return nil, ""
+	case size-saved > p.Budget:
+		return p.stubsFor(seen, 0, 0), OverBudget
+	case size > p.Budget:
+		return batch, OverBudget
+	case p.OnlyWhenNeeded || !p.Handles || saved < ours(smallestBatch):
+		return nil, ""
+	}
+	reason := p.reasonByPrice(size, size-saved, p.carriedInTurn(e, batch), p.pause())
+	if reason == Priced && saved < ours(smallestPricedBatch) {
+		return nil, ""
+	}
+	return batch, reason
 }
 
 // validStubs returns an epoch's stubs, less those whose messages are no longer there.

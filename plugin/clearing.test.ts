@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { setImmediate as breathe } from "node:timers/promises";
 import { transformed } from "../bench/transform.ts";
 import { assemble } from "./assemble.ts";
-import { Clearing } from "./clearing.ts";
+import { Clearing, withStub } from "./clearing.ts";
 import { Conversation, type Services } from "./conversation.ts";
 import type { PageRequest } from "./host.ts";
 import { keepForReview, parentsView } from "./internal.ts";
@@ -120,6 +120,16 @@ test("a result that the host has trimmed is still found, and one that it has dro
     .with(3, { role: "toolResult", content: "[Old tool result content cleared]" })
     .with(5, { role: "toolResult", content: `${FILE.slice(0, 1500)}...` });
   assert.deepEqual(results(transformed(request, TRANSFORM)), ["[Old tool result content cleared]", "stub 4", FILE]);
+});
+
+test("a result of several blocks is sent the same in its own turn and in later ones", async () => {
+  const stage = await Stage.after(0);
+  const content = [FILE, "Use offset=101 to go on."].map((text) => ({ type: "text", text }));
+  stage.turn.push({ role: "toolResult", content });
+  stage.cleared = [1];
+  const sent = (await stage.send()).at(-1);
+  assert.equal(textOf(sent ?? {}), "stub 1\n…");
+  assert.deepEqual(sent, withStub({ role: "toolResult", content }, "stub 1"));
 });
 
 test("a result stays whole once a call has the same text", async () => {

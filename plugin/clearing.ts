@@ -34,7 +34,7 @@ export class Clearing {
   #stubs: Stub[] = [];
   /** The entries whose stubs were not in the last request. */
   #missed = new Set<string>();
-  #tokens = 0;
+  #tokens?: number;
   #clearable = 0;
   #request?: Request;
 
@@ -44,9 +44,9 @@ export class Clearing {
     this.#report = report;
   }
 
-  /** The size of the turn as it is sent, if it has stubs. The host's own figure ignores them. */
+  /** The size of the turn as it is sent, once the sidecar has counted it. The host's own figure ignores stubs. */
   get tokens(): number | undefined {
-    return this.#stubs.length > 0 ? this.#tokens - sumOf(this.#stubs) + this.unsaved : undefined;
+    return this.#tokens && this.#tokens - sumOf(this.#stubs) + this.unsaved;
   }
 
   /** The tokens that the sidecar takes to be saved, and that are sent all the same. */
@@ -74,7 +74,7 @@ export class Clearing {
 
   /** Counts new traffic by estimate, which stands until the sidecar's next answer. */
   grow(tokens: number): void {
-    this.#tokens += tokens;
+    if (this.#tokens !== undefined) this.#tokens += tokens;
   }
 
   adopt({ stubs, tokens, clearable, replan }: ClearResponse): void {
@@ -142,9 +142,14 @@ export class Clearing {
 export function withStubs(history: Message[], sent: SentStubs): Message[] {
   const left = new Map([...sent].map(([timestamp, stubs]) => [timestamp, [...stubs]]));
   return history.map((message) => {
-    const text = message.role === "toolResult" && left.get(message.timestamp)?.shift();
-    return text ? { ...message, content: [{ type: "text", text }] } : message;
+    return message.role === "toolResult" ? withStub(message, left.get(message.timestamp)?.shift()) : message;
   });
+}
+
+/** Gives a result as the transform sends it with a stub, if it has one. */
+export function withStub(result: Message, stub?: string): Message {
+  if (stub === undefined || result.role !== "toolResult") return result;
+  return { ...result, content: textsOf(result).map((_, i) => ({ type: "text", text: i === 0 ? stub : REST })) };
 }
 
 /** Reports whether a message can carry the mark. The first that can is the checkpoint, where there is one. */

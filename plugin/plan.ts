@@ -1,5 +1,6 @@
 /** Turns a plan into messages, and makes a rough plan where the sidecar gives none. */
 
+import { withStub } from "./clearing.ts";
 import { estimate, estimateAll, inFeed, type Message, type Part, say, textOf } from "./message.ts";
 
 /** The checkpoint, then the messages from `tail` on, with the blocks put in. */
@@ -25,14 +26,13 @@ export interface Anchored {
 
 export function apply(plan: Plan, messages: readonly Message[]): Message[] {
   const blocks = Map.groupBy(plan.blocks, (block) => block.before);
-  const stubs = new Map(plan.stubs?.map(({ position, text }) => [position, [{ type: "text", text }]]));
+  const stubs = new Map(plan.stubs?.map(({ position, text }) => [position, text]));
   const out = plan.checkpoint ? [say(plan.checkpoint)] : [];
   for (let i = plan.tail; i <= messages.length; i++) {
     for (const block of blocks.get(i) ?? []) out.push(say(block.text));
     const message = messages[i];
     const kept = message && tidy(message, i >= plan.thinking);
-    const content = kept?.role === "toolResult" && stubs.get(i);
-    if (kept) out.push(content ? { ...kept, content } : kept);
+    if (kept) out.push(withStub(kept, stubs.get(i)));
   }
   return out;
 }

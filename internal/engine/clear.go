@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
@@ -9,6 +11,10 @@ import (
 	"compressor/internal/store"
 	"compressor/packer"
 )
+
+// errNoTurn reports a turn that the session does not hold, or that a compaction has cut into.
+// The caller goes on with the stubs that it has.
+var errNoTurn = errors.New("the turn's start is not in the present epoch")
 
 // A Round is a request that a turn is about to make.
 type Round struct {
@@ -40,27 +46,29 @@ type Stub struct {
 
 // Clear decides which tool results a turn's next request does without.
 func (e *Engine) Clear(ctx context.Context, ref store.Ref, round Round) (out Cleared, err error) {
+	var refusal error // the feed is kept all the same
 	err = e.With(ctx, ref, func(s *Session) error {
-		if err = s.ingest(round.Feed); err == nil {
+		if err := s.ingest(round.Feed); err != nil {
+			return err
+		}
+		if refusal = errNoTurn; s.Epoch.At <= round.Start && round.Start < len(s.Graph.Messages) {
+			refusal = nil
 			out, err = s.clear(round)
 		}
 		return err
 	})
-	return out, err
+	return out, cmp.Or(err, refusal)
 }
 
 func (s *Session) clear(round Round) (out Cleared, err error) {
 	messages, start := s.Graph.Messages, round.Start
-	if start < s.Epoch.At || start >= len(messages) {
-		return out, nil
-	}
 	provider := ledger.Learn(round.Model, messages, s.Turns)
 	scaled := func(tokens int) int { return int(float64(tokens) * provider.Scale) }
 	r := s.NextRequest(round.Now)
 	r.Budget = s.Capped(int(float64(round.Budget)/provider.Scale)) + messages[start].Tokens // the host has deducted the prompt
 	r.Prompt, r.Prices, r.Handles = secret.Mask(chat.Typed(round.Prompt)), provider.Prices, round.Recall
 	r.OnlyWhenNeeded = r.OnlyWhenNeeded || round.OnlyWhenNeeded
-	c := s.Packer().Clear(s.Epoch, r, packer.Turn{Start: start, Bare: round.Bare, Shortened: s.shortened})
+	c := s.Packer().Clear(s.Epoch, r, packer.Turn{Start: start, Scale: provider.Scale, Bare: round.Bare, Shortened: s.shortened})
 	clear(s.shortened)
 
 	out = Cleared{

@@ -138,7 +138,7 @@ func (d *doc) write(lines []line) string {
 		}
 	}
 	if d.endMissing { // It comes first too, as the host may cut the end once more.
-		b.WriteString("[This result was cut at 100,000 characters. Its end is missing.]\n")
+		b.WriteString("[This result was cut at 100,000 characters. Its end is missing and may report a failure: get it by itself, as with `tail`.]\n")
 	}
 	for i := 0; i < len(lines); {
 		if lines[i].omitted == "" {
