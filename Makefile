@@ -16,6 +16,8 @@ export CODEX_DIR ?= $(CACHE)/codex-$(CODEX_VERSION)
 export CLAUDE_CODE_DIR ?= $(CACHE)/claude-code-$(CLAUDE_CODE_VERSION)
 SETUP := scripts/setup.sh "$(CACHE)"
 YARDSTICK := "$(SHARED)/yardstick/run"
+SPEED := $(YARDSTICK) speed "$(SHARED)/corpus/agent" "$(SHARED)/corpus/beam"
+WORDS_ONLY := COMPRESSOR_BENCH_SETTINGS='{"model":"off"}'
 
 .PHONY: build package release install test lint test-go test-race test-plugin test-e2e bench bench-clearing bench-gateway soak demo clean models go node openclaw runtimes chromium promtool
 .NOTPARALLEL:
@@ -70,13 +72,17 @@ bench: build
 	for corpus in locomo beam memdaily; do \
 		$(YARDSTICK) recall "$(SHARED)/corpus/$$corpus" --engine bm25 --engine bench/engine.mjs || exit; \
 	done
-	$(YARDSTICK) recall "$(SHARED)/corpus/beam" --budget 170000 --engine bench/engine.mjs
-	for corpus in agent locomo beam; do \
+	$(YARDSTICK) recall "$(SHARED)/corpus/wishes" --budget 2048 --engine bm25 --engine bench/engine.mjs
+	for category in stated implied rule; do \
+		$(YARDSTICK) recall "$(SHARED)/corpus/assistant" --budget 170000 --category $$category --engine bench/engine.mjs || exit; \
+	done
+	for corpus in agent assistant locomo beam; do \
 		$(YARDSTICK) agent "$(SHARED)/corpus/$$corpus" --engine summarise --engine bench/engine.mjs || exit; \
 	done
-	$(YARDSTICK) speed "$(SHARED)/corpus/agent" "$(SHARED)/corpus/beam" --messages 10000 --engine bm25 --engine bench/engine.mjs
-	$(YARDSTICK) speed "$(SHARED)/corpus/agent" "$(SHARED)/corpus/beam" --messages 100000 --engine bench/engine.mjs
-	node bench/latency.mjs
+	$(WORDS_ONLY) $(SPEED) --messages 10000 --engine bm25 --engine bench/engine.mjs
+	$(WORDS_ONLY) $(SPEED) --messages 100000 --engine bench/engine.mjs
+	$(SPEED) --messages 100000 --engine bench/engine.mjs
+	$(WORDS_ONLY) node bench/latency.mjs
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
 
 # Three recorded sessions through a real Gateway, on each engine and at four providers' prices.

@@ -1,5 +1,5 @@
 // The yardstick's adapter. It plays the host, and nothing else, to the real plugin code and the real sidecar.
-// COMPRESSOR_BENCH_SETTINGS may hold settings as JSON, and COMPRESSOR_BENCH_READ_PRICE the price of a cache read.
+// COMPRESSOR_BENCH_SETTINGS may hold settings as JSON.
 
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,17 +13,6 @@ const MAX_MESSAGES = 10_000;
 const PAGE_MESSAGES = 1000;
 
 const MODEL = "claude-sonnet-4-6";
-const READ_PRICE = Number(process.env.COMPRESSOR_BENCH_READ_PRICE);
-
-/** The engine learns prices from what the host says that an answer cost, for which one token of each kind will do. */
-function priced(message) {
-  if (!READ_PRICE || message.role !== "assistant") return message;
-  const cost = { input: 1e-6, cacheRead: READ_PRICE * 1e-6, cacheWrite: 1.25e-6 };
-  return { ...message, model: MODEL, usage: { input: 1, cacheRead: 1, cacheWrite: 1, cost } };
-}
-
-// A real session grows slowly enough for the model to keep up. `recall` hands one over whole, and so waits for it.
-const WAITS_FOR_MODEL = process.argv[2] === "recall";
 
 /** Bundles the plugin's source, as Node 22 does not run TypeScript. */
 async function loadPlugin() {
@@ -83,7 +72,7 @@ class Transcript {
     for (let bytes = 0; at < length && entries.length < PAGE_MESSAGES; at++) {
       bytes += this.#size(at);
       if (bytes > maxBytes) break;
-      entries.push({ entryId: `e${at}`, message: priced(this.#at(at)) });
+      entries.push({ entryId: `e${at}`, message: this.#at(at) });
     }
     const hasMore = at < length;
     const requiredBytes = hasMore && entries.length === 0 ? this.#size(at) : undefined;
