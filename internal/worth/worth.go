@@ -50,7 +50,7 @@ type Score struct {
 
 // OfPerson scores a person's whole short message, of up to 600 characters, or
 // one sentence of a long one. A longer text is scored by its beginning. Only a
-// short statement gets a label: never a question, or a text that may quote someone.
+// short statement gets a label: never a question, or a text that may quote someone at length.
 func OfPerson(text string) Score {
 	m := model.Model(personWeights)
 	v := m.Judge(text)

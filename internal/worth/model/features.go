@@ -12,8 +12,11 @@ const maxChars = 640
 // single spaces, so "Don't use  v2" and "dont use v3" are the same. A token is a
 // word, a punctuation mark, or one character of a script that needs no spaces.
 type Features struct {
-	asks      bool // there is a question mark
-	quotes    bool // there is a mark that may introduce someone else's words
+	asks    bool // there is a question mark
+	quotes  bool // there is a mark that may introduce someone else's words
+	inMarks bool // a quotation mark is open
+	// quoted counts the words in quotation marks, and is high after any other mark that introduces words.
+	quoted    int
 	truncated bool // there are more than maxChars characters
 
 	phrases   [5 * (maxChars + 1)]uint32
@@ -78,7 +81,11 @@ func (f *Features) Read(text string) {
 		case mark:
 			f.addToken(join(0, uint64(r)))
 			f.asks = f.asks || r == '?'
-			f.quotes = f.quotes || r == '"' || r == '>' || r == ':' && !beginsWithDigit(text[i+1:])
+			if r == '"' {
+				f.quotes, f.inMarks = true, !f.inMarks
+			} else if r == '>' || r == ':' && !beginsWithDigit(text[i+1:]) {
+				f.quotes, f.quoted = true, maxChars
+			}
 		}
 	}
 	if word != 0 {
@@ -94,6 +101,9 @@ func beginsWithDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '
 func (f *Features) addWord(word uint64) {
 	f.words[f.wordCount] = hash(word)
 	f.wordCount++
+	if f.inMarks {
+		f.quoted++
+	}
 	f.addToken(word)
 }
 

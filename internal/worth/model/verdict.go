@@ -16,6 +16,9 @@ const (
 // training lines are longer, and the model is too sure of itself beyond them.
 const maxLabelledWords = 40
 
+// maxQuotedWords is how many words in quotation marks are taken for a name or a format, and not for someone's speech.
+const maxQuotedWords = 3
+
 // A Need says, for each class, how likely its texts are to be needed later.
 type Need [Classes]float32
 
@@ -46,7 +49,7 @@ func (m Model) Judge(text string) Verdict {
 	f.Read(text)
 	v := Verdict{Class: m.probabilities(&f)}
 	v.Trust = min(max((m.familiarity(&f)-foreign)/(familiar-foreign), 0), 1)
-	v.mayLabel = v.Trust == 1 && !f.asks && !f.quotes && !f.truncated && f.wordCount <= maxLabelledWords
+	v.mayLabel = v.Trust == 1 && !f.asks && f.quoted <= maxQuotedWords && !f.truncated && f.wordCount <= maxLabelledWords
 	return v
 }
 
