@@ -61,11 +61,13 @@ describe("the console", () => {
 
   /** Does something that loads another page in the frame, and waits until its script has run. */
   async function navigate(act: () => Promise<void>): Promise<void> {
-    const [frame] = await Promise.all([
-      page.waitForEvent("framenavigated", (frame) => frame.url().includes("/plugins/compressor/")),
-      act(),
-    ]);
-    await frame.waitForLoadState("load");
+    // Playwright's own load event can go missing for a sandboxed frame.
+    await tab.locator("html").evaluate((html) => html.setAttribute("data-left", ""));
+    await act();
+    const html = tab.locator("html:not([data-left])");
+    await until("the page has loaded", () =>
+      html.evaluate(({ ownerDocument }) => ownerDocument.readyState === "complete"),
+    );
   }
 
   const follow = (name: string | RegExp): Promise<void> =>

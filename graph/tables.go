@@ -9,6 +9,7 @@ import (
 
 	"compressor/internal/parallel"
 	"compressor/internal/store/sqlite"
+	"compressor/internal/text"
 )
 
 // Schema creates the graph's tables.
@@ -71,11 +72,13 @@ func (g *Graph) load() error {
 
 // reserve makes room for some chunks, so that a long session's slices are not copied as they grow.
 func (g *Graph) reserve(chunks []chunk) {
-	var messages, spans, statements, steps int
+	var messages, spans, statements, steps, terms int
 	for _, c := range chunks {
 		messages, spans = messages+len(c.Messages), spans+len(c.Spans)
 		statements, steps = statements+len(c.Statements), steps+len(c.Steps)
+		terms = max(terms, len(c.Terms))
 	}
+	g.postings = make(map[text.Term][]int32, terms)
 	const spare = 4096 // for the turns to come
 	g.Messages, g.Spans = slices.Grow(g.Messages, messages+spare), slices.Grow(g.Spans, spans+spare)
 	g.Statements, g.steps.all = slices.Grow(g.Statements, statements+spare), slices.Grow(g.steps.all, steps+spare)
