@@ -33,6 +33,12 @@ func (s *Session) Rules() []Claim {
 	return s.claims(0, func(s graph.Statement) bool { return s.Label == worth.Rule })
 }
 
+// Wishes returns the rules, and with them the owner's short messages that probably hold one, oldest first.
+func (s *Session) Wishes() []Claim {
+	const probable = 0.5
+	return s.claims(0, func(s graph.Statement) bool { return s.Label == worth.Rule || s.Rule.Float() >= probable })
+}
+
 // Lasting returns the owner's short messages, from one on, that will very likely be needed later. The oldest comes first.
 func (s *Session) Lasting(from int) []Claim {
 	const likely = 0.8

@@ -46,6 +46,18 @@ type Kept struct {
 	Files        int `json:"files"`
 }
 
+// Sentence tells the user what was kept, beside a tail of some messages.
+func (k Kept) Sentence(tail int) string {
+	var listed string
+	for i, noun := range []string{"rule", "open item", "file"} {
+		if n := []int{k.Rules, k.OpenItems, k.Files}[i]; n > 0 {
+			listed += text.Counted(n, noun) + ", "
+		}
+	}
+	return "Kept " + listed + "quotes from " + text.Counted(k.Messages, "earlier message") +
+		" and the last " + text.Counted(tail, "message") + ". The rest stays searchable."
+}
+
 // A Block is the [RANKED] message of one turn.
 type Block struct {
 	At     int    `json:"at"` // the message that it goes before

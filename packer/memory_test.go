@@ -157,3 +157,12 @@ func TestAFenceIsNoGap(t *testing.T) {
 	s.KeepRecentTokens = 0
 	wantInOrder(t, s.compact(), "this way:\n  ```sh\n  serve --port 80\n  ```\n  The port must stay 80.")
 }
+
+func TestARuleInPassingIsListedButNotLabelled(t *testing.T) {
+	const said = "Which train is best? Never book me a seat facing backwards. I leave on Monday."
+	s := newScript()
+	s.exchange(said, "The one at nine.")
+	if wishes := s.Wishes(); len(wishes) != 1 || wishes[0].Words != said || len(s.Rules()) > 0 {
+		t.Errorf("the wishes are %v and the rules %v, want only that wish", wishes, s.Rules())
+	}
+}

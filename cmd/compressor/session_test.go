@@ -184,6 +184,8 @@ func TestCompactAndUndo(t *testing.T) {
 		t.Errorf("undone: %+v, want %+v", plan, before)
 	}
 
+	r.turn("Build it once more.", 100)
+	r.ask("")
 	_, err := r.Compact(t.Context(), r.ref, engine.Compaction{Host: engine.Host{Now: r.now, Recall: true}})
 	r.must(err)
 	r.view = r.view[r.ask("").Tail:]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -111,13 +110,11 @@ func (s *Session) outcome(plan packer.Plan, r packer.Request, wanted bool) Compa
 	if len(plan.Lines) == 0 || plan.Tail == 0 || !wanted {
 		return Compacted{Before: before, After: before}
 	}
-	messages, k := s.Graph.Messages, plan.Kept
+	messages := s.Graph.Messages
 	out := Compacted{
 		Done: true, Checkpoint: plan.Checkpoint(), Before: before, After: plan.Size,
 		Scope: Scope{plan.Tail, messages[0].Time, messages[plan.Tail-1].Time, map[string]int{}},
-		Kept: fmt.Sprintf("Kept %s, %s, %s, quotes from %s and the last %s. The rest stays searchable.",
-			text.Counted(k.Rules, "rule"), text.Counted(k.OpenItems, "open item"), text.Counted(k.Files, "file"),
-			text.Counted(k.Messages, "earlier message"), text.Counted(len(messages)-plan.Tail, "message")),
+		Kept:  plan.Kept.Sentence(len(messages) - plan.Tail),
 	}
 	for _, step := range s.Graph.Steps(0, plan.Tail) {
 		out.Scope.Tools[step.Tool]++

@@ -13,6 +13,7 @@ import (
 	"compressor/internal/secret"
 	"compressor/internal/store"
 	"compressor/internal/text"
+	"compressor/internal/worth"
 	"compressor/packer"
 )
 
@@ -25,6 +26,8 @@ type Rule struct {
 	Source int    `json:"source,omitempty"` // the handle of its message; 0 if it was typed as a pin
 	Time   int64  `json:"time"`             // Unix ms
 	Pinned bool   `json:"pinned"`
+	// Probable says that the words are quoted without a label, as they may hold no rule.
+	Probable bool `json:"probable,omitempty"`
 	// Later quotes the later words that may have changed or ended it.
 	Later []string `json:"later,omitempty"`
 }
@@ -37,8 +40,9 @@ func (s *Session) Rules() []Rule {
 			rules = append(rules, Rule{Text: p.Text, Source: p.Handle, Time: p.Time, Pinned: true})
 		}
 	}
-	for _, claim := range s.Packer().Rules() {
+	for _, claim := range s.Packer().Wishes() {
 		rule := Rule{Text: claim.Words, Source: int(claim.Message) + 1, Time: s.Graph.Messages[claim.Message].Time}
+		rule.Probable = claim.Label != worth.Rule
 		for _, later := range claim.Later {
 			rule.Later = append(rule.Later, text.OneLine(s.Graph.Quote(later)))
 		}

@@ -144,6 +144,8 @@ func chatRules(rules []Rule, most int) string {
 		line := fmt.Sprintf("%s (#%d)", excerpt(r.Text), r.Source)
 		if r.Pinned {
 			line = excerpt(r.Text) + " (pinned)"
+		} else if r.Probable {
+			line += " (probably a rule)"
 		}
 		if len(r.Later) > 0 {
 			line += ", but later: " + excerpt(r.Later[len(r.Later)-1])

@@ -61,6 +61,8 @@ func (s Style) Rules(rules []engine.Rule) string {
 		kind, source := "rule", unknown
 		if r.Pinned {
 			kind = "pin"
+		} else if r.Probable {
+			kind = "probable rule"
 		}
 		if r.Source > 0 {
 			source = fmt.Sprint("#", r.Source)

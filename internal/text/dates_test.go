@@ -90,8 +90,8 @@ func TestWithoutRelativeDates(t *testing.T) {
 	now := time.Date(2026, 3, 18, 9, 0, 0, 0, time.UTC)
 	for text, want := range map[string]string{
 		"What broke last week?": "What broke ?",
-		"the party on 2 March":                  "the party on 2 March",
-		"我昨天说了什么":                               "我 说了什么",
+		"the party on 2 March":  "the party on 2 March",
+		"我昨天说了什么":               "我 说了什么",
 	} {
 		if got := WithoutRelativeDates(text, now); got != want {
 			t.Errorf("WithoutRelativeDates(%q) = %q, want %q", text, got, want)
