@@ -187,7 +187,7 @@ test("a loop call that carries the turn itself gets it back", async () => {
 test("doctor learns of a turn on a CLI backend", async () => {
   const stage = new Stage(3);
   await stage.engine.instance().bootstrap({ ...REF, runtimeSettings: { executionHost: { id: "cli:claude-cli" } } });
-  assert.deepEqual(stage.reports, ["cli:claude-cli"]);
+  assert.deepEqual(stage.reports, ["claude-cli"]);
 });
 
 test("on a host that has lost its transcript feed, a scratch session answers", async () => {

@@ -191,5 +191,5 @@ export class Engine {
 
 function runtimeOf({ runtimeSettings }: TurnParams): string {
   const id = runtimeSettings?.executionHost?.id;
-  return id ? (RUNTIMES[id] ?? id) : OWN_RUNTIME;
+  return id ? (RUNTIMES[id] ?? id.replace(/^cli:/, "")) : OWN_RUNTIME;
 }
