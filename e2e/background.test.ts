@@ -1,4 +1,4 @@
-// What goes on beside the turns: forgetting, reviews, deleting and backups. Each test goes on from the one before.
+// What goes on beside the turns: forgetting, reviews, deleting, backups and pruning. Each test goes on from the one before.
 import assert from "node:assert/strict";
 import { globSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -6,9 +6,11 @@ import { DatabaseSync } from "node:sqlite";
 import { after, before, describe, test } from "node:test";
 import { assertExtends, assertHides, assertShows, checkpointOf } from "./expect.ts";
 import { Gateway, holds, lastRequest, until } from "./rig/gateway.ts";
+import type { Request } from "./rig/provider.ts";
 import { FACT, play, QUESTION, RULE } from "./story.ts";
 
 const MAIN = "agent:main:main";
+const DAY_MS = 86_400_000;
 const PIN = "Sign every report as Heron.";
 const SECRET = "marzipan lighthouse";
 
@@ -18,6 +20,7 @@ describe("beside the turns", () => {
   before(async () => {
     gateway = await Gateway.create("anthropic", 200_000);
     gateway.configure({
+      session: { maintenance: { mode: "enforce", pruneAfter: "1d" } },
       plugins: { load: { paths: [join(import.meta.dirname, "rig/probe")] }, entries: { probe: { enabled: true } } },
     });
     await gateway.install();
@@ -43,7 +46,7 @@ describe("beside the turns", () => {
     assertShows(request, RULE);
   });
 
-  test("the skill review after a long turn reads that turn's cache, and is on the bill", async () => {
+  test("the skill review after a long turn gets that turn's view, and is on the bill", async () => {
     const { provider, client } = gateway;
     const reads = Array.from({ length: 14 }, (_, file) => {
       const line = (i: number): string => `Lift ${file}x${i} stopped at floor ${(i * 7919 + file) % 97}.`;
@@ -58,28 +61,28 @@ describe("beside the turns", () => {
     const review = provider.requests.at(-1) ?? last;
     assert.ok(checkpointOf(review)?.includes(RULE));
     assertHides(review, SECRET);
-    assertExtends(review, reviewed);
-    assert.ok(
-      review.usage && review.usage.read > 0.95 * reviewed.tokens,
-      JSON.stringify([review.usage, reviewed.tokens]),
-    );
+    // The host gives a review another system prompt, so no engine can have it read the turn's cache.
+    const history = (request: Request): Request => ({
+      ...request,
+      parts: request.parts.filter(({ role }) => role !== "system"),
+    });
+    assertExtends(history(review), history(reviewed));
     const isBilled = async () => (await gateway.binary("status", MAIN, "--json")).includes("skill review");
     await until("the review is billed", isBilled);
   });
 
-  test("a delete that meets a held lock is done later, and costs no other session its sidecar", async () => {
+  test("a delete that meets a held lock is done later, by the same sidecar", async () => {
     const key = "agent:main:doomed";
-    const files = (): string[] => globSync(join(gateway.stateDir, "*/sessions/*.sqlite"));
-    const others = files();
     await gateway.turn(key, "This chat will be deleted.");
     const sidecars = gateway.sidecars();
     {
-      using holder = new DatabaseSync(files().find((file) => !others.includes(file)) ?? assert.fail("it has no file"));
+      using holder = new DatabaseSync(join(gateway.stateDir, "agent-main.store/catalog.sqlite"));
       holder.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE");
       await gateway.client.call("sessions.delete", { key });
-      assert.ok(checkpointOf(lastRequest(await gateway.turn(MAIN, "Meanwhile.")))?.includes(RULE));
       await until("the delete has failed", () => gateway.log.includes("cannot delete a session yet"));
     }
+    assert.ok(holds(gateway.stateDir, key));
+    await gateway.client.call("probe.wait", { ms: 60_000 });
     await until("the session is gone", () => !holds(gateway.stateDir, key));
     assert.deepEqual(gateway.sidecars(), sidecars);
   });
@@ -111,5 +114,17 @@ describe("beside the turns", () => {
     for (const text of [PIN, RULE, FACT]) assert.ok(checkpointOf(request)?.includes(text), text);
     for (const text of [SECRET, "quince"]) assertHides(request, text);
     assert.doesNotMatch(await gateway.binary("doctor"), /^fault/m);
+  });
+
+  test("a session that the host prunes without a word leaves the store too", async () => {
+    const key = "agent:main:hook:parcel";
+    await gateway.turn(key, "A parcel came for the night porter.");
+    await until("the session is stored", () => holds(gateway.stateDir, key));
+    await gateway.client.call("probe.wait", { ms: 2 * DAY_MS });
+    await gateway.turn(MAIN, "I am still here.");
+    await gateway.client.call("sessions.cleanup", { agent: "main", enforce: true, activeKey: MAIN });
+    await gateway.client.call("probe.wait", { ms: DAY_MS });
+    await until("the session is gone", () => !holds(gateway.stateDir, key));
+    assert.ok(holds(gateway.stateDir, MAIN));
   });
 });

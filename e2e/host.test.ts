@@ -11,7 +11,6 @@ import { FACT, play, RULE } from "./story.ts";
 const MAIN = "agent:main:main";
 const SMALL_WINDOW = 32_000;
 const IDLE_MINUTES = 60;
-const HOUR_MS = 3_600_000;
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 describe("the host's other ways into a session", () => {
@@ -265,19 +264,6 @@ describe("the host's other ways into a session", () => {
     assert.ok(stored());
     await call("sessions.delete", { key });
     await until("the session is gone", () => !stored());
-  });
-
-  test("a session that the host prunes without a word leaves the store too", async () => {
-    const key = "agent:main:hook:parcel";
-    await say(key, "A parcel came for the night porter.");
-    await until("the session is stored", () => holds(gateway.stateDir, key));
-    await gateway.reconfigure({ session: { maintenance: { mode: "enforce", pruneAfter: "1d" } } });
-    await call("probe.wait", { ms: 2 * 24 * HOUR_MS });
-    await say(MAIN, "I am still here.");
-    await call("sessions.cleanup", { agent: "main", enforce: true, activeKey: MAIN });
-    await call("probe.wait", { ms: HOUR_MS });
-    await until("the session is gone", () => !holds(gateway.stateDir, key));
-    assert.ok(holds(gateway.stateDir, MAIN));
   });
 
   test("no turn had to do without the sidecar", () => {

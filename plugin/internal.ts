@@ -1,6 +1,6 @@
 /**
  * The host's internal runs, such as the skill review after a long turn. Each reads a session's history under a key
- * of its own. It gets what that session was sent, so that it reads the provider's cache and not the raw history.
+ * of its own. It gets what that session was sent, and not the raw history.
  */
 
 import { withStubs } from "./clearing.ts";

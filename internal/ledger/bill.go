@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"math"
 	"slices"
-	"time"
 
 	"compressor/graph"
 	"compressor/internal/chat"
@@ -115,12 +113,11 @@ type account struct {
 	last     request  // the session's own last request
 	provider Provider // that served it
 	cached   int      // the size of our last request
-	ranAt    int64    // when the last run was made, in Unix ms
 }
 
 func (a *account) addRequest(r request, p Provider) {
-	// A run keeps the cache warm, and no model reads another's.
-	expired := min(r.pause, since(a.ranAt, r.Time)) > p.Lifetime || a.last.Message != nil && a.last.Model != r.Model
+	// No model reads another's cache.
+	expired := r.pause > p.Lifetime || a.last.Message != nil && a.last.Model != r.Model
 	a.last, a.provider = r, p
 	if !r.extends {
 		a.cached = 0
@@ -146,10 +143,12 @@ func (a *account) addRun(run Run, messages []graph.Message) {
 		r.tokens += messages[r.at].Tokens
 	}
 	r.tokens = min(r.tokens, run.Tokens)
-	for range run.Requests {
-		a.send(Entry{Time: run.Time, Run: run.Kind}, r, since(max(r.Time, a.ranAt, 1), run.Time) > a.provider.Lifetime)
-		a.ranAt = run.Time
+	// The host gives a run its own system prompt, so it neither reads the session's cache nor adds to it.
+	cached, builtin := a.cached, a.builtin
+	for i := range run.Requests {
+		a.send(Entry{Time: run.Time, Run: run.Kind}, r, i == 0)
 	}
+	a.cached, a.builtin = cached, builtin
 }
 
 // send prices one request under both engines.
@@ -164,13 +163,6 @@ func (a *account) send(entry Entry, r request, expired bool) {
 	a.Requests = append(a.Requests, entry)
 	a.Ours.add(entry.Ours)
 	a.Builtin.add(entry.Builtin)
-}
-
-func since(then, now int64) time.Duration {
-	if then == 0 {
-		return math.MaxInt64 // never
-	}
-	return time.Duration(now-then) * time.Millisecond
 }
 
 func (p Provider) estimate(tokens int, cost float64) Estimate {

@@ -79,18 +79,18 @@ func TestEachRequestIsBilledAtItsOwnModelsPrices(t *testing.T) {
 }
 
 func TestARunIsBilledUnderBothEngines(t *testing.T) {
-	messages, turns := session(3, 8*time.Minute, unreported)
+	messages, turns := session(3, time.Minute, unreported)
 	turns[1].Tokens, turns[1].Rebuild, turns[2].Tokens = 500, "asked", 2500
-	review := Run{At: 4, Time: turns[1].Time + 4*60_000, Kind: "skill review", Tokens: 9000, Requests: 2}
+	review := Run{At: 4, Time: turns[1].Time + 30_000, Kind: "skill review", Tokens: 9000, Requests: 2}
 	var got []Entry
 	for _, e := range Compare(messages, turns, []Run{review, {At: 99, Requests: 1}}).Requests[2:] {
 		got = append(got, Entry{Run: e.Run, Ours: e.Ours, Builtin: e.Builtin})
 	}
 	want := []Entry{
-		{Run: review.Kind, Ours: Estimate{2500, 1500*0.1 + 1000*1.25, 0}, Builtin: Estimate{4000, 3000*0.1 + 1000*1.25, 0}},
+		{Run: review.Kind, Ours: Estimate{2500, 2500 * 1.25, 0}, Builtin: Estimate{4000, 4000 * 1.25, 0}},
 		{Run: review.Kind, Ours: Estimate{2500, 2500 * 0.1, 0}, Builtin: Estimate{4000, 4000 * 0.1, 0}},
-		// The review has kept the cache warm.
-		{Ours: Estimate{3500, 2500*0.1 + 1000*1.25, 0}, Builtin: Estimate{5000, 4000*0.1 + 1000*1.25, 0}},
+		// The session's own cache is as the review found it.
+		{Ours: Estimate{3500, 1500*0.1 + 2000*1.25, 0}, Builtin: Estimate{5000, 3000*0.1 + 2000*1.25, 0}},
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)

@@ -1,7 +1,7 @@
 package ledger
 
 // A Run is one of the host's own runs on a session's history, such as a skill
-// review. It is sent the session's last plan and the messages since.
+// review. It is sent the session's view, under a system prompt of its own.
 type Run struct {
 	At       int    // the number of messages before it
 	Time     int64  // Unix ms
