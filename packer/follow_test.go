@@ -133,6 +133,15 @@ func TestASubjectThatNeverCameUpAddsNextToNothing(t *testing.T) {
 	}
 }
 
+func TestASearchMayTryManyWords(t *testing.T) {
+	s := newScript()
+	s.exchange("The session cookie expires too early.", "I will look.")
+	s.chatter(4)
+	found := s.search("login auth token session cookie expires logout timeout")
+	wantInOrder(t, found, "cookie expires too early")
+	wantNone(t, found, noCloseMatch.Text)
+}
+
 func TestATimeAloneFindsOnlyThatTime(t *testing.T) {
 	s := newScript() // it starts on Monday, 2 March
 	for day := range 24 {

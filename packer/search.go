@@ -25,6 +25,7 @@ type Search struct {
 	Now     time.Time // in the user's zone
 	Budget  int       // tokens
 	Handles bool      // offer handles
+	Strict  bool      // offer no near misses
 }
 
 // Search returns what a search finds, the best match first. A match for words
@@ -49,7 +50,9 @@ func (s *Session) Search(search Search) []Line {
 	hits := p.find(search)
 	var lines []Line
 	if search.Query != "" && search.Exact+search.File == "" {
-		if hits = withinShare(hits, ofBest); !anyClose(hits) {
+		if hits = withinShare(hits, ofBest); !anyClose(hits) && search.Strict {
+			hits = nil
+		} else if !anyClose(hits) {
 			hits = nearOnly(hits)
 			if hits = hits[:min(len(hits), mostNearMisses)]; len(hits) > 0 && room.buy(noCloseMatch) {
 				lines = append(lines, noCloseMatch)
@@ -77,7 +80,7 @@ func (p *pack) find(search Search) (hits []rank.Hit) {
 	const mostUnranked = 200
 	meets := p.conditions(search)
 	if search.Query != "" {
-		return p.Index.Search(rank.Query{Text: search.Query, End: p.End, Now: search.Now, Only: meets})
+		return p.Index.Search(rank.Query{Text: search.Query, End: p.End, Now: search.Now, Keywords: true, Only: meets})
 	}
 	for n := len(p.g.Spans) - 1; meets != nil && n >= 0 && len(hits) < mostUnranked; n-- {
 		if meets(n) {

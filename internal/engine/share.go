@@ -38,7 +38,7 @@ func (e *Engine) sharedWith(s *Session) ([]store.Listing, error) {
 // searchShared quotes the sessions with the best matches. The quotes carry no
 // handles, as a handle only ever opens the caller's own history.
 func (e *Engine) searchShared(ctx context.Context, others []store.Listing, search packer.Search) []packer.Line {
-	search.Budget, search.Handles = sharedTokens, false
+	search.Budget, search.Handles, search.Strict = sharedTokens, false, true
 	var finds [][]packer.Line
 	for _, other := range others {
 		var lines []packer.Line

@@ -20,6 +20,8 @@ const (
 	maxDates = 4
 	// followUp is the most terms that a question can have and still lean on the turn before.
 	followUp = 2
+	// fewKeywords is how many of a long search's words make a close match.
+	fewKeywords = 2.5
 )
 
 // A Query is a prompt with its setting.
@@ -33,6 +35,8 @@ type Query struct {
 	Now time.Time
 	// Floor is the lowest score that is of interest. A higher one saves work.
 	Floor float32
+	// Keywords says that Text was written as a search. That may try many words, of which a match needs only a few.
+	Keywords bool
 	// Only, if not nil, admits the spans that may be hits.
 	Only func(span int) bool
 }
@@ -51,6 +55,7 @@ type plan struct {
 	closest  float32      // the highest score of any span's own words and meaning
 	near     []gist.Match // the spans that are closest in meaning
 	usual    float32      // the closeness of the best span that is not among them
+	enough   float32      // the share of the mass that a close match holds
 	speakers []uint16
 	dates    []text.Period
 	end      int32 // the first hidden span
@@ -104,6 +109,9 @@ func (x *Index) plan(q Query) plan {
 		w := x.word(t, weight, p.end)
 		w.weight *= x.topicality(w.spans)
 		p.words = append(p.words, w)
+	}
+	if p.enough = 0.5; q.Keywords {
+		p.enough = min(p.enough, fewKeywords/float32(len(weights)))
 	}
 	slices.SortFunc(p.words, heaviestFirst)
 	for _, w := range p.words {

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -139,12 +140,12 @@ func (x *Index) fit(p *plan, span int32) Fit {
 		return Close
 	}
 	m := &x.scratch.spans[span]
-	// The model is the better judge of whether a few shared words are chance, but it reads no tool's output.
-	byWordsAlone := len(p.near) == 0 || x.g.Spans[span].Origin == chat.Tool
+	// The model is the better judge of whether one shared word is chance, but it reads no tool's output.
+	byWordsAlone := len(p.near) == 0 || x.g.Spans[span].Origin == chat.Tool || bits.OnesCount64(m.words) > 1
 	switch words := p.weigh(m.words); {
-	case words >= 0.5 || m.closeness >= 1.6:
+	case words >= p.enough || m.closeness >= 1.6:
 		return Close
-	case words >= 0.25 && byWordsAlone || m.closeness >= 0.6:
+	case words >= p.enough/2 && byWordsAlone || m.closeness >= 0.6:
 		return Near
 	}
 	return Far
