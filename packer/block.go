@@ -5,6 +5,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/rank"
+	"compressor/internal/text"
 )
 
 // What a hit must score, where a span with all the prompt's words scores about 1.
@@ -49,8 +50,8 @@ func (p *pack) search(prompt string) []rank.Hit {
 
 // beyondRecentTalk keeps the hits that add to a conversation under way. A prompt that goes on
 // with its subject matches all that was ever said on it, which doubled the blocks on BEAM
-// and found no more. So a hit must match better than the last few messages do, and
-// nearly as well as the best. People's two best are kept all the same.
+// and found next to nothing more. So a hit must match better than the last few messages do, and
+// nearly as well as the best. For a question, people's two best are kept all the same.
 func (p *pack) beyondRecentTalk(hits []rank.Hit) []rank.Hit {
 	const (
 		recent, spared = 8, 2 // messages, hits
@@ -65,12 +66,12 @@ func (p *pack) beyondRecentTalk(hits []rank.Hit) []rank.Hit {
 			bar = max(bar, match(h))
 		}
 	}
-	people := 0
+	people, asks := 0, text.IsQuestion(p.Prompt)
 	return slices.DeleteFunc(hits, func(h rank.Hit) bool {
 		if !p.g.Spans[h.Span].Origin.Person() {
 			return h.Score < ofBest*best || match(h) < notPeople*bar
 		}
-		if !isRecent(h) && h.Fit != rank.Far {
+		if asks && !isRecent(h) && h.Fit != rank.Far {
 			if people++; people <= spared {
 				return false
 			}
