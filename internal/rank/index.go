@@ -1,7 +1,7 @@
 // Package rank finds the spans of a session that bear on a prompt.
 //
-// An [Index] searches one graph. [Index.Search] scores a span by its own words
-// and by its place in the session, and every [Hit] lists the parts of its
+// An [Index] searches one graph. [Index.Search] scores a span by its words, its meaning
+// and its place in the session, and every [Hit] lists the parts of its
 // score. The work of a search is bounded, so it does not grow with the session.
 package rank
 

@@ -51,8 +51,7 @@ type Weights struct {
 	News     float32 // for each doubling of the words that it brought into the session
 }
 
-// DefaultWeights returns the weights in use. docs/recall.md says how they were
-// chosen and what each earns.
+// DefaultWeights returns the weights in use. docs/recall.md says what each earns.
 func DefaultWeights() Weights {
 	return Weights{
 		Aside: 0.5, Borrowed: 0.5, Name: 0.2, Frame: 0.2, Topic: 0.2,
