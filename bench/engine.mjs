@@ -14,6 +14,9 @@ const PAGE_MESSAGES = 1000;
 
 const MODEL = "claude-sonnet-4-6";
 
+// A real session grows slowly enough for the model to keep up. `recall` hands one over whole, and so waits for it.
+const WAITS_FOR_MODEL = process.argv[2] === "recall";
+
 /** Bundles the plugin's source, as Node 22 does not run TypeScript. */
 async function loadPlugin() {
   const modules = ["plugin/engine", "plugin/report", "plugin/sidecar", "plugin/transform", "bench/transform"];
