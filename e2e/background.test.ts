@@ -4,7 +4,7 @@ import { globSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { after, before, describe, test } from "node:test";
-import { assertExtends, assertHides, assertShows, checkpointOf } from "./expect.ts";
+import { assertHides, assertShows, checkpointOf } from "./expect.ts";
 import { Gateway, holds, lastRequest, until } from "./rig/gateway.ts";
 import type { Request } from "./rig/provider.ts";
 import { FACT, play, QUESTION, RULE } from "./story.ts";
@@ -62,11 +62,11 @@ describe("beside the turns", () => {
     assert.ok(checkpointOf(review)?.includes(RULE));
     assertHides(review, SECRET);
     // The host gives a review another system prompt, so no engine can have it read the turn's cache.
-    const history = (request: Request): Request => ({
-      ...request,
-      parts: request.parts.filter(({ role }) => role !== "system"),
-    });
-    assertExtends(history(review), history(reviewed));
+    const results = ({ parts }: Request): string[] =>
+      parts.map(({ text }) => text).filter((text) => text.includes('"tool_result"'));
+    assert.equal(checkpointOf(review), checkpointOf(reviewed));
+    assert.ok(results(review).length >= reads.length);
+    assert.deepEqual(results(review), results(reviewed));
     const isBilled = async () => (await gateway.binary("status", MAIN, "--json")).includes("skill review");
     await until("the review is billed", isBilled);
   });
