@@ -66,7 +66,7 @@ const (
 	Fetched   Kind = "Fetched"
 	Delegated Kind = "Delegated"
 	Error     Kind = "Error"
-	Note      Kind = "Model's note"
+	ModelNote Kind = "Model's note"
 	Handover  Kind = "Model's hand-over"
 )
 

@@ -40,7 +40,7 @@ func (c *checkpoint) addNotes(room *purse) {
 			if n.Priority != priority || left < minLine || c.End > 0 && c.IsLifted(0, n.Text) {
 				continue
 			}
-			line := labelled(Note, fmt.Sprintf(`"%s" (%s, %s)`, inert(n.Text), priority, name(n.Date)))
+			line := labelled(ModelNote, fmt.Sprintf(`"%s" (%s, %s)`, inert(n.Text), priority, name(n.Date)))
 			if line.Words = n.Text; left.buy(line) {
 				lines[i] = line
 			}

@@ -146,7 +146,7 @@ export class Conversation {
       const workspace = host.notesFolder(session.agentId, session.key);
       if (!workspace) return;
       const request = { session, host: this.hostFacts(false), workspace };
-      await this.sync.hold(() => sidecar.call("note", request));
+      await this.sync.hold(() => sidecar.call("appendDailyNotes", request));
     } catch (error) {
       host.warn(`cannot write the daily notes: ${error}`);
     }

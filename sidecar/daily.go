@@ -9,16 +9,16 @@ import (
 	pb "compressor/proto/compressor/v1"
 )
 
-// Note appends the owner's lasting words to the daily memory files of a
+// AppendDailyNotes appends the owner's lasting words to the daily memory files of a
 // workspace, each once. It takes them only from a private chat in which no guest
 // has written, and only from the first turn that we assembled: what came before
 // was the host's to write down.
-func (s *Service) Note(ctx context.Context, req *pb.NoteRequest) (*pb.NoteResponse, error) {
+func (s *Service) AppendDailyNotes(ctx context.Context, req *pb.AppendDailyNotesRequest) (*pb.AppendDailyNotesResponse, error) {
 	session := ref(req.GetSession())
 	if session.Ephemeral || chat.SessionKindOf(session.Key) != chat.PrivateSession {
-		return &pb.NoteResponse{}, nil
+		return &pb.AppendDailyNotesResponse{}, nil
 	}
-	var due []workspace.Note
+	var due []workspace.DailyNote
 	err := s.engine.With(ctx, session, func(open *engine.Session) error {
 		if len(open.Turns) > 0 && open.Graph.OnlyOwnerSpoke() {
 			due = workspace.Statements(open.Packer(), open.Turns[0].At, s.host(req.GetHost()).Now)
@@ -28,5 +28,5 @@ func (s *Service) Note(ctx context.Context, req *pb.NoteRequest) (*pb.NoteRespon
 	if err == nil {
 		_, err = workspace.AppendNotes(ctx, req.GetWorkspace(), due)
 	}
-	return &pb.NoteResponse{}, err
+	return &pb.AppendDailyNotesResponse{}, err
 }

@@ -50,7 +50,7 @@ func TestOnlyAPrivateChatIsNotedAndOnlyOnce(t *testing.T) {
 				t.Fatal(err)
 			}
 			for range 2 {
-				if _, err := s.Note(t.Context(), &pb.NoteRequest{Session: session, Host: host, Workspace: workspace}); err != nil {
+				if _, err := s.AppendDailyNotes(t.Context(), &pb.AppendDailyNotesRequest{Session: session, Host: host, Workspace: workspace}); err != nil {
 					t.Fatal(err)
 				}
 			}

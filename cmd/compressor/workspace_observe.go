@@ -25,7 +25,7 @@ type observation struct {
 	Sessions int              `json:"sessions"`
 	Tokens   int              `json:"tokens"`     // of the sessions
 	Noted    int              `json:"noteTokens"` // of the new notes
-	Notes    []workspace.Note `json:"notes"`
+	Notes    []workspace.DailyNote `json:"notes"`
 }
 
 func newObserve() *cobra.Command {
@@ -54,7 +54,7 @@ func newObserve() *cobra.Command {
 				return err
 			}
 			var o observation
-			var notes []workspace.Note
+			var notes []workspace.DailyNote
 			take := func(s *packer.Session) {
 				o.Sessions++
 				for _, m := range s.Graph.Messages {
@@ -75,11 +75,11 @@ func newObserve() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			added, err := workspace.AppendNotes(cmd.Context(), agent.Workspace, slices.DeleteFunc(notes, func(n workspace.Note) bool { return n.Day < since }))
+			added, err := workspace.AppendNotes(cmd.Context(), agent.Workspace, slices.DeleteFunc(notes, func(n workspace.DailyNote) bool { return n.Day < since }))
 			if err != nil {
 				return err
 			}
-			o.Notes = append([]workspace.Note{}, added...)
+			o.Notes = append([]workspace.DailyNote{}, added...)
 			for _, n := range o.Notes {
 				o.Noted += text.Tokens("- " + n.Text + "\n")
 			}

@@ -181,7 +181,7 @@ var whyListed = map[packer.Kind]string{
 	packer.Fetched:   "a page that the agent fetched",
 	packer.Delegated: "work that was handed to another agent",
 	packer.Error:     "a failure after which the same thing has not run again",
-	packer.Note:      "written by a model, not quoted",
+	packer.ModelNote: "written by a model, not quoted",
 	packer.Handover:  "written by a model, not quoted",
 	packer.Overflow:  "not all of them fit their share of the budget",
 }

@@ -33,8 +33,8 @@ import (
 // The lengths, in bytes, of what is quoted of a long prompt and of an answer.
 const maxAsked, maxAnswer = 400, 240
 
-// A Note is one line of a day's file.
-type Note struct {
+// A DailyNote is one line of a day's file.
+type DailyNote struct {
 	Day  string `json:"day"`  // YYYY-MM-DD
 	Text string `json:"text"` // Markdown, without the bullet
 
@@ -44,7 +44,7 @@ type Note struct {
 
 // Statements returns the owner's lasting words from a message on. Notes are
 // dated in now's zone, and by now where a message has no time.
-func Statements(s *packer.Session, from int, now time.Time) []Note {
+func Statements(s *packer.Session, from int, now time.Time) []DailyNote {
 	w := noteWriter{g: s.Graph, now: now}
 	w.addStatements(s.Lasting(from))
 	return w.notes
@@ -52,7 +52,7 @@ func Statements(s *packer.Session, from int, now time.Time) []Note {
 
 // Story returns the [Statements], and with them what else the owner asked, the
 // files that were changed, and how each answer began.
-func Story(s *packer.Session, now time.Time) []Note {
+func Story(s *packer.Session, now time.Time) []DailyNote {
 	w, lasting := noteWriter{g: s.Graph, now: now}, s.Lasting(0)
 	w.addStatements(lasting)
 	stated := map[int]bool{}
@@ -72,7 +72,7 @@ func Story(s *packer.Session, now time.Time) []Note {
 			w.addQuote(at, "Answered", excerpt(s.Graph.Record(at).Text, maxAnswer))
 		}
 	}
-	slices.SortStableFunc(w.notes, func(a, b Note) int { return a.at - b.at })
+	slices.SortStableFunc(w.notes, func(a, b DailyNote) int { return a.at - b.at })
 	return w.notes
 }
 
@@ -80,7 +80,7 @@ func Story(s *packer.Session, now time.Time) []Note {
 type noteWriter struct {
 	g     *graph.Graph
 	now   time.Time
-	notes []Note
+	notes []DailyNote
 }
 
 func (w *noteWriter) addStatements(claims []packer.Claim) {
@@ -139,7 +139,7 @@ func (w *noteWriter) addEdits(at int) {
 }
 
 // addQuote notes quoted words under a label, with their speaker and time.
-func (w *noteWriter) addQuote(at int, label, quoted string) *Note {
+func (w *noteWriter) addQuote(at int, label, quoted string) *DailyNote {
 	speaker := "user"
 	if label == "Answered" {
 		speaker = "assistant"
@@ -149,7 +149,7 @@ func (w *noteWriter) addQuote(at int, label, quoted string) *Note {
 }
 
 func (w *noteWriter) add(at int, text, key string) {
-	w.notes = append(w.notes, Note{Day: w.time(at).Format(time.DateOnly), Text: text, at: at, keys: []string{key}})
+	w.notes = append(w.notes, DailyNote{Day: w.time(at).Format(time.DateOnly), Text: text, at: at, keys: []string{key}})
 }
 
 // stamp writes a message's time, or nothing if it has none.

@@ -21,7 +21,7 @@ const (
 // AppendNotes adds notes to their days' files in the workspace at dir, and returns
 // those that were new. A note is written once, whatever process asks and even
 // if its line has since been deleted. It only ever appends to a file.
-func AppendNotes(ctx context.Context, dir string, notes []Note) (added []Note, err error) {
+func AppendNotes(ctx context.Context, dir string, notes []DailyNote) (added []DailyNote, err error) {
 	if len(notes) == 0 {
 		return nil, nil
 	}
@@ -49,8 +49,8 @@ func AppendNotes(ctx context.Context, dir string, notes []Note) (added []Note, e
 }
 
 // due returns, by day, the notes that are still to be written.
-func due(notes []Note, keys []string) map[string][]Note {
-	noted, days := map[string]bool{}, map[string][]Note{}
+func due(notes []DailyNote, keys []string) map[string][]DailyNote {
+	noted, days := map[string]bool{}, map[string][]DailyNote{}
 	for _, key := range keys {
 		noted[key] = true
 	}
@@ -65,7 +65,7 @@ func due(notes []Note, keys []string) map[string][]Note {
 
 // appendDay passes over lines that the file has, as it does after a crash
 // between writing them and their keys.
-func appendDay(root *os.Root, day string, notes []Note) (written []Note, err error) {
+func appendDay(root *os.Root, day string, notes []DailyNote) (written []DailyNote, err error) {
 	if err := root.MkdirAll("memory", 0o700); err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func session(messages ...chat.Message) *packer.Session {
 }
 
 // note appends notes and returns the day's file.
-func note(t *testing.T, dir string, notes []Note) string {
+func note(t *testing.T, dir string, notes []DailyNote) string {
 	t.Helper()
 	if _, err := AppendNotes(t.Context(), dir, notes); err != nil {
 		t.Error(err)
@@ -79,7 +79,7 @@ func TestStoryQuotesOnlyOwnerAndAssistant(t *testing.T) {
 
 func TestEachNoteIsTakenOnce(t *testing.T) {
 	dir := t.TempDir()
-	notes := func(zone *time.Location) []Note {
+	notes := func(zone *time.Location) []DailyNote {
 		return Statements(session(owner("Never deploy on Fridays.")), 0, noon.In(zone))
 	}
 	write(t, dir, "\ufeff# Monday\r\n- the host's line")

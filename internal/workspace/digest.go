@@ -96,7 +96,7 @@ func (w *Workspace) memos() []memo {
 	byFile := make([][]memo, len(files))
 	parallel.For(len(files), func(i int) {
 		for _, e := range markdown.Entries(files[i].text) {
-			if e.Text = comment.ReplaceAllString(e.Text, ""); e.Text != "" && !strings.HasSuffix(e.Text, ":") && !strings.Contains(e.Note, "superseded") {
+			if e.Text = comment.ReplaceAllString(e.Text, ""); e.Text != "" && !strings.HasSuffix(e.Text, ":") && !strings.Contains(e.Comment, "superseded") {
 				byFile[i] = append(byFile[i], memo{Entry: e, file: files[i], day: files[i].day()})
 			}
 		}

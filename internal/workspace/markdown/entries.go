@@ -10,10 +10,10 @@ import (
 
 // An Entry is a paragraph, the words of a bullet or a table's row.
 type Entry struct {
-	Line  int    // from 1
-	Topic string // the heading above it, unless that is a title, and the bullets or words that lead to it
-	Text  string // Markdown on one line
-	Note  string // the HTML comment just above it, if any
+	Line    int    // from 1
+	Topic   string // the heading above it, unless that is a title, and the bullets or words that lead to it
+	Text    string // Markdown on one line
+	Comment string // the HTML comment just above it, if any
 }
 
 // Entries returns what a file says outside its front matter and code blocks.
@@ -23,7 +23,7 @@ func Entries(file string) []Entry {
 	var all []Entry
 	var heading, note string
 	for n := range nodes(d.root) {
-		e := Entry{Topic: heading, Note: note}
+		e := Entry{Topic: heading, Comment: note}
 		switch {
 		case n.Kind() == ast.KindHeading:
 			if heading = d.words(n); n.(*ast.Heading).Level == 1 {

@@ -1643,7 +1643,7 @@ func (x *RecallResponse) GetText() string {
 	return ""
 }
 
-type NoteRequest struct {
+type AppendDailyNotesRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	Host    *Host                  `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
@@ -1653,20 +1653,20 @@ type NoteRequest struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *NoteRequest) Reset() {
-	*x = NoteRequest{}
+func (x *AppendDailyNotesRequest) Reset() {
+	*x = AppendDailyNotesRequest{}
 	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *NoteRequest) String() string {
+func (x *AppendDailyNotesRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*NoteRequest) ProtoMessage() {}
+func (*AppendDailyNotesRequest) ProtoMessage() {}
 
-func (x *NoteRequest) ProtoReflect() protoreflect.Message {
+func (x *AppendDailyNotesRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_compressor_v1_compressor_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1678,52 +1678,52 @@ func (x *NoteRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use NoteRequest.ProtoReflect.Descriptor instead.
-func (*NoteRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use AppendDailyNotesRequest.ProtoReflect.Descriptor instead.
+func (*AppendDailyNotesRequest) Descriptor() ([]byte, []int) {
 	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{21}
 }
 
-func (x *NoteRequest) GetSession() *Session {
+func (x *AppendDailyNotesRequest) GetSession() *Session {
 	if x != nil {
 		return x.Session
 	}
 	return nil
 }
 
-func (x *NoteRequest) GetHost() *Host {
+func (x *AppendDailyNotesRequest) GetHost() *Host {
 	if x != nil {
 		return x.Host
 	}
 	return nil
 }
 
-func (x *NoteRequest) GetWorkspace() string {
+func (x *AppendDailyNotesRequest) GetWorkspace() string {
 	if x != nil {
 		return x.Workspace
 	}
 	return ""
 }
 
-type NoteResponse struct {
+type AppendDailyNotesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *NoteResponse) Reset() {
-	*x = NoteResponse{}
+func (x *AppendDailyNotesResponse) Reset() {
+	*x = AppendDailyNotesResponse{}
 	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *NoteResponse) String() string {
+func (x *AppendDailyNotesResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*NoteResponse) ProtoMessage() {}
+func (*AppendDailyNotesResponse) ProtoMessage() {}
 
-func (x *NoteResponse) ProtoReflect() protoreflect.Message {
+func (x *AppendDailyNotesResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_compressor_v1_compressor_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1735,8 +1735,8 @@ func (x *NoteResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use NoteResponse.ProtoReflect.Descriptor instead.
-func (*NoteResponse) Descriptor() ([]byte, []int) {
+// Deprecated: Use AppendDailyNotesResponse.ProtoReflect.Descriptor instead.
+func (*AppendDailyNotesResponse) Descriptor() ([]byte, []int) {
 	return file_compressor_v1_compressor_proto_rawDescGZIP(), []int{22}
 }
 
@@ -2377,12 +2377,12 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x04line\x18\n" +
 	" \x01(\rR\x04line\"$\n" +
 	"\x0eRecallResponse\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"\x86\x01\n" +
-	"\vNoteRequest\x120\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\x92\x01\n" +
+	"\x17AppendDailyNotesRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\x12'\n" +
 	"\x04host\x18\x02 \x01(\v2\x13.compressor.v1.HostR\x04host\x12\x1c\n" +
-	"\tworkspace\x18\x03 \x01(\tR\tworkspace\"\x0e\n" +
-	"\fNoteResponse\"A\n" +
+	"\tworkspace\x18\x03 \x01(\tR\tworkspace\"\x1a\n" +
+	"\x18AppendDailyNotesResponse\"A\n" +
 	"\rDeleteRequest\x120\n" +
 	"\asession\x18\x01 \x01(\v2\x16.compressor.v1.SessionR\asession\"\x10\n" +
 	"\x0eDeleteResponse\"\xe4\x01\n" +
@@ -2408,7 +2408,7 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\bsessions\x18\x01 \x03(\v2\x16.compressor.v1.SessionR\bsessions\"\r\n" +
 	"\vPingRequest\"*\n" +
 	"\fPingResponse\x12\x1a\n" +
-	"\bencoding\x18\x01 \x01(\rR\bencoding2\xc0\a\n" +
+	"\bencoding\x18\x01 \x01(\rR\bencoding2\xe4\a\n" +
 	"\x11CompressorService\x12E\n" +
 	"\x06Ingest\x12\x1c.compressor.v1.IngestRequest\x1a\x1d.compressor.v1.IngestResponse\x12Q\n" +
 	"\n" +
@@ -2417,8 +2417,8 @@ const file_compressor_v1_compressor_proto_rawDesc = "" +
 	"\x05Clear\x12\x1b.compressor.v1.ClearRequest\x1a\x1c.compressor.v1.ClearResponse\x12H\n" +
 	"\aCompact\x12\x1d.compressor.v1.CompactRequest\x1a\x1e.compressor.v1.CompactResponse\x12E\n" +
 	"\x06Shrink\x12\x1c.compressor.v1.ShrinkRequest\x1a\x1d.compressor.v1.ShrinkResponse\x12E\n" +
-	"\x06Recall\x12\x1c.compressor.v1.RecallRequest\x1a\x1d.compressor.v1.RecallResponse\x12?\n" +
-	"\x04Note\x12\x1a.compressor.v1.NoteRequest\x1a\x1b.compressor.v1.NoteResponse\x12E\n" +
+	"\x06Recall\x12\x1c.compressor.v1.RecallRequest\x1a\x1d.compressor.v1.RecallResponse\x12c\n" +
+	"\x10AppendDailyNotes\x12&.compressor.v1.AppendDailyNotesRequest\x1a'.compressor.v1.AppendDailyNotesResponse\x12E\n" +
 	"\x06Delete\x12\x1c.compressor.v1.DeleteRequest\x1a\x1d.compressor.v1.DeleteResponse\x12E\n" +
 	"\x06Remind\x12\x1c.compressor.v1.RemindRequest\x1a\x1d.compressor.v1.RemindResponse\x12K\n" +
 	"\bCountRun\x12\x1e.compressor.v1.CountRunRequest\x1a\x1f.compressor.v1.CountRunResponse\x12K\n" +
@@ -2439,39 +2439,39 @@ func file_compressor_v1_compressor_proto_rawDescGZIP() []byte {
 
 var file_compressor_v1_compressor_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_compressor_v1_compressor_proto_goTypes = []any{
-	(*Session)(nil),            // 0: compressor.v1.Session
-	(*Feed)(nil),               // 1: compressor.v1.Feed
-	(*Entry)(nil),              // 2: compressor.v1.Entry
-	(*IngestRequest)(nil),      // 3: compressor.v1.IngestRequest
-	(*IngestResponse)(nil),     // 4: compressor.v1.IngestResponse
-	(*CommitTurnRequest)(nil),  // 5: compressor.v1.CommitTurnRequest
-	(*CommitTurnResponse)(nil), // 6: compressor.v1.CommitTurnResponse
-	(*Shown)(nil),              // 7: compressor.v1.Shown
-	(*Host)(nil),               // 8: compressor.v1.Host
-	(*AssembleRequest)(nil),    // 9: compressor.v1.AssembleRequest
-	(*AssembleResponse)(nil),   // 10: compressor.v1.AssembleResponse
-	(*Block)(nil),              // 11: compressor.v1.Block
-	(*Stub)(nil),               // 12: compressor.v1.Stub
-	(*ClearRequest)(nil),       // 13: compressor.v1.ClearRequest
-	(*ClearResponse)(nil),      // 14: compressor.v1.ClearResponse
-	(*CompactRequest)(nil),     // 15: compressor.v1.CompactRequest
-	(*CompactResponse)(nil),    // 16: compressor.v1.CompactResponse
-	(*ShrinkRequest)(nil),      // 17: compressor.v1.ShrinkRequest
-	(*ShrinkResponse)(nil),     // 18: compressor.v1.ShrinkResponse
-	(*RecallRequest)(nil),      // 19: compressor.v1.RecallRequest
-	(*RecallResponse)(nil),     // 20: compressor.v1.RecallResponse
-	(*NoteRequest)(nil),        // 21: compressor.v1.NoteRequest
-	(*NoteResponse)(nil),       // 22: compressor.v1.NoteResponse
-	(*DeleteRequest)(nil),      // 23: compressor.v1.DeleteRequest
-	(*DeleteResponse)(nil),     // 24: compressor.v1.DeleteResponse
-	(*RemindRequest)(nil),      // 25: compressor.v1.RemindRequest
-	(*RemindResponse)(nil),     // 26: compressor.v1.RemindResponse
-	(*CountRunRequest)(nil),    // 27: compressor.v1.CountRunRequest
-	(*CountRunResponse)(nil),   // 28: compressor.v1.CountRunResponse
-	(*SessionsRequest)(nil),    // 29: compressor.v1.SessionsRequest
-	(*SessionsResponse)(nil),   // 30: compressor.v1.SessionsResponse
-	(*PingRequest)(nil),        // 31: compressor.v1.PingRequest
-	(*PingResponse)(nil),       // 32: compressor.v1.PingResponse
+	(*Session)(nil),                  // 0: compressor.v1.Session
+	(*Feed)(nil),                     // 1: compressor.v1.Feed
+	(*Entry)(nil),                    // 2: compressor.v1.Entry
+	(*IngestRequest)(nil),            // 3: compressor.v1.IngestRequest
+	(*IngestResponse)(nil),           // 4: compressor.v1.IngestResponse
+	(*CommitTurnRequest)(nil),        // 5: compressor.v1.CommitTurnRequest
+	(*CommitTurnResponse)(nil),       // 6: compressor.v1.CommitTurnResponse
+	(*Shown)(nil),                    // 7: compressor.v1.Shown
+	(*Host)(nil),                     // 8: compressor.v1.Host
+	(*AssembleRequest)(nil),          // 9: compressor.v1.AssembleRequest
+	(*AssembleResponse)(nil),         // 10: compressor.v1.AssembleResponse
+	(*Block)(nil),                    // 11: compressor.v1.Block
+	(*Stub)(nil),                     // 12: compressor.v1.Stub
+	(*ClearRequest)(nil),             // 13: compressor.v1.ClearRequest
+	(*ClearResponse)(nil),            // 14: compressor.v1.ClearResponse
+	(*CompactRequest)(nil),           // 15: compressor.v1.CompactRequest
+	(*CompactResponse)(nil),          // 16: compressor.v1.CompactResponse
+	(*ShrinkRequest)(nil),            // 17: compressor.v1.ShrinkRequest
+	(*ShrinkResponse)(nil),           // 18: compressor.v1.ShrinkResponse
+	(*RecallRequest)(nil),            // 19: compressor.v1.RecallRequest
+	(*RecallResponse)(nil),           // 20: compressor.v1.RecallResponse
+	(*AppendDailyNotesRequest)(nil),  // 21: compressor.v1.AppendDailyNotesRequest
+	(*AppendDailyNotesResponse)(nil), // 22: compressor.v1.AppendDailyNotesResponse
+	(*DeleteRequest)(nil),            // 23: compressor.v1.DeleteRequest
+	(*DeleteResponse)(nil),           // 24: compressor.v1.DeleteResponse
+	(*RemindRequest)(nil),            // 25: compressor.v1.RemindRequest
+	(*RemindResponse)(nil),           // 26: compressor.v1.RemindResponse
+	(*CountRunRequest)(nil),          // 27: compressor.v1.CountRunRequest
+	(*CountRunResponse)(nil),         // 28: compressor.v1.CountRunResponse
+	(*SessionsRequest)(nil),          // 29: compressor.v1.SessionsRequest
+	(*SessionsResponse)(nil),         // 30: compressor.v1.SessionsResponse
+	(*PingRequest)(nil),              // 31: compressor.v1.PingRequest
+	(*PingResponse)(nil),             // 32: compressor.v1.PingResponse
 }
 var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	2,  // 0: compressor.v1.Feed.entries:type_name -> compressor.v1.Entry
@@ -2495,8 +2495,8 @@ var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	0,  // 18: compressor.v1.ShrinkRequest.session:type_name -> compressor.v1.Session
 	0,  // 19: compressor.v1.RecallRequest.session:type_name -> compressor.v1.Session
 	8,  // 20: compressor.v1.RecallRequest.host:type_name -> compressor.v1.Host
-	0,  // 21: compressor.v1.NoteRequest.session:type_name -> compressor.v1.Session
-	8,  // 22: compressor.v1.NoteRequest.host:type_name -> compressor.v1.Host
+	0,  // 21: compressor.v1.AppendDailyNotesRequest.session:type_name -> compressor.v1.Session
+	8,  // 22: compressor.v1.AppendDailyNotesRequest.host:type_name -> compressor.v1.Host
 	0,  // 23: compressor.v1.DeleteRequest.session:type_name -> compressor.v1.Session
 	0,  // 24: compressor.v1.RemindRequest.session:type_name -> compressor.v1.Session
 	1,  // 25: compressor.v1.RemindRequest.feed:type_name -> compressor.v1.Feed
@@ -2511,7 +2511,7 @@ var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	15, // 34: compressor.v1.CompressorService.Compact:input_type -> compressor.v1.CompactRequest
 	17, // 35: compressor.v1.CompressorService.Shrink:input_type -> compressor.v1.ShrinkRequest
 	19, // 36: compressor.v1.CompressorService.Recall:input_type -> compressor.v1.RecallRequest
-	21, // 37: compressor.v1.CompressorService.Note:input_type -> compressor.v1.NoteRequest
+	21, // 37: compressor.v1.CompressorService.AppendDailyNotes:input_type -> compressor.v1.AppendDailyNotesRequest
 	23, // 38: compressor.v1.CompressorService.Delete:input_type -> compressor.v1.DeleteRequest
 	25, // 39: compressor.v1.CompressorService.Remind:input_type -> compressor.v1.RemindRequest
 	27, // 40: compressor.v1.CompressorService.CountRun:input_type -> compressor.v1.CountRunRequest
@@ -2524,7 +2524,7 @@ var file_compressor_v1_compressor_proto_depIdxs = []int32{
 	16, // 47: compressor.v1.CompressorService.Compact:output_type -> compressor.v1.CompactResponse
 	18, // 48: compressor.v1.CompressorService.Shrink:output_type -> compressor.v1.ShrinkResponse
 	20, // 49: compressor.v1.CompressorService.Recall:output_type -> compressor.v1.RecallResponse
-	22, // 50: compressor.v1.CompressorService.Note:output_type -> compressor.v1.NoteResponse
+	22, // 50: compressor.v1.CompressorService.AppendDailyNotes:output_type -> compressor.v1.AppendDailyNotesResponse
 	24, // 51: compressor.v1.CompressorService.Delete:output_type -> compressor.v1.DeleteResponse
 	26, // 52: compressor.v1.CompressorService.Remind:output_type -> compressor.v1.RemindResponse
 	28, // 53: compressor.v1.CompressorService.CountRun:output_type -> compressor.v1.CountRunResponse

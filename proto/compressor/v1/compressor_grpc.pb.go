@@ -19,19 +19,19 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CompressorService_Ingest_FullMethodName     = "/compressor.v1.CompressorService/Ingest"
-	CompressorService_CommitTurn_FullMethodName = "/compressor.v1.CompressorService/CommitTurn"
-	CompressorService_Assemble_FullMethodName   = "/compressor.v1.CompressorService/Assemble"
-	CompressorService_Clear_FullMethodName      = "/compressor.v1.CompressorService/Clear"
-	CompressorService_Compact_FullMethodName    = "/compressor.v1.CompressorService/Compact"
-	CompressorService_Shrink_FullMethodName     = "/compressor.v1.CompressorService/Shrink"
-	CompressorService_Recall_FullMethodName     = "/compressor.v1.CompressorService/Recall"
-	CompressorService_Note_FullMethodName       = "/compressor.v1.CompressorService/Note"
-	CompressorService_Delete_FullMethodName     = "/compressor.v1.CompressorService/Delete"
-	CompressorService_Remind_FullMethodName     = "/compressor.v1.CompressorService/Remind"
-	CompressorService_CountRun_FullMethodName   = "/compressor.v1.CompressorService/CountRun"
-	CompressorService_Sessions_FullMethodName   = "/compressor.v1.CompressorService/Sessions"
-	CompressorService_Ping_FullMethodName       = "/compressor.v1.CompressorService/Ping"
+	CompressorService_Ingest_FullMethodName           = "/compressor.v1.CompressorService/Ingest"
+	CompressorService_CommitTurn_FullMethodName       = "/compressor.v1.CompressorService/CommitTurn"
+	CompressorService_Assemble_FullMethodName         = "/compressor.v1.CompressorService/Assemble"
+	CompressorService_Clear_FullMethodName            = "/compressor.v1.CompressorService/Clear"
+	CompressorService_Compact_FullMethodName          = "/compressor.v1.CompressorService/Compact"
+	CompressorService_Shrink_FullMethodName           = "/compressor.v1.CompressorService/Shrink"
+	CompressorService_Recall_FullMethodName           = "/compressor.v1.CompressorService/Recall"
+	CompressorService_AppendDailyNotes_FullMethodName = "/compressor.v1.CompressorService/AppendDailyNotes"
+	CompressorService_Delete_FullMethodName           = "/compressor.v1.CompressorService/Delete"
+	CompressorService_Remind_FullMethodName           = "/compressor.v1.CompressorService/Remind"
+	CompressorService_CountRun_FullMethodName         = "/compressor.v1.CompressorService/CountRun"
+	CompressorService_Sessions_FullMethodName         = "/compressor.v1.CompressorService/Sessions"
+	CompressorService_Ping_FullMethodName             = "/compressor.v1.CompressorService/Ping"
 )
 
 // CompressorServiceClient is the client API for CompressorService service.
@@ -60,8 +60,8 @@ type CompressorServiceClient interface {
 	Shrink(ctx context.Context, in *ShrinkRequest, opts ...grpc.CallOption) (*ShrinkResponse, error)
 	// Recall serves the recall tool.
 	Recall(ctx context.Context, in *RecallRequest, opts ...grpc.CallOption) (*RecallResponse, error)
-	// Note appends what a private chat has settled to the daily memory files.
-	Note(ctx context.Context, in *NoteRequest, opts ...grpc.CallOption) (*NoteResponse, error)
+	// AppendDailyNotes appends what a private chat has settled to the daily memory files.
+	AppendDailyNotes(ctx context.Context, in *AppendDailyNotesRequest, opts ...grpc.CallOption) (*AppendDailyNotesResponse, error)
 	// Delete removes all that is held of a session.
 	Delete(ctx context.Context, in *DeleteRequest, opts ...grpc.CallOption) (*DeleteResponse, error)
 	// Remind gives the text to put before a prompt, on a runtime that keeps its
@@ -154,10 +154,10 @@ func (c *compressorServiceClient) Recall(ctx context.Context, in *RecallRequest,
 	return out, nil
 }
 
-func (c *compressorServiceClient) Note(ctx context.Context, in *NoteRequest, opts ...grpc.CallOption) (*NoteResponse, error) {
+func (c *compressorServiceClient) AppendDailyNotes(ctx context.Context, in *AppendDailyNotesRequest, opts ...grpc.CallOption) (*AppendDailyNotesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(NoteResponse)
-	err := c.cc.Invoke(ctx, CompressorService_Note_FullMethodName, in, out, cOpts...)
+	out := new(AppendDailyNotesResponse)
+	err := c.cc.Invoke(ctx, CompressorService_AppendDailyNotes_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -240,8 +240,8 @@ type CompressorServiceServer interface {
 	Shrink(context.Context, *ShrinkRequest) (*ShrinkResponse, error)
 	// Recall serves the recall tool.
 	Recall(context.Context, *RecallRequest) (*RecallResponse, error)
-	// Note appends what a private chat has settled to the daily memory files.
-	Note(context.Context, *NoteRequest) (*NoteResponse, error)
+	// AppendDailyNotes appends what a private chat has settled to the daily memory files.
+	AppendDailyNotes(context.Context, *AppendDailyNotesRequest) (*AppendDailyNotesResponse, error)
 	// Delete removes all that is held of a session.
 	Delete(context.Context, *DeleteRequest) (*DeleteResponse, error)
 	// Remind gives the text to put before a prompt, on a runtime that keeps its
@@ -285,8 +285,8 @@ func (UnimplementedCompressorServiceServer) Shrink(context.Context, *ShrinkReque
 func (UnimplementedCompressorServiceServer) Recall(context.Context, *RecallRequest) (*RecallResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Recall not implemented")
 }
-func (UnimplementedCompressorServiceServer) Note(context.Context, *NoteRequest) (*NoteResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method Note not implemented")
+func (UnimplementedCompressorServiceServer) AppendDailyNotes(context.Context, *AppendDailyNotesRequest) (*AppendDailyNotesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AppendDailyNotes not implemented")
 }
 func (UnimplementedCompressorServiceServer) Delete(context.Context, *DeleteRequest) (*DeleteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Delete not implemented")
@@ -450,20 +450,20 @@ func _CompressorService_Recall_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
-func _CompressorService_Note_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(NoteRequest)
+func _CompressorService_AppendDailyNotes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AppendDailyNotesRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(CompressorServiceServer).Note(ctx, in)
+		return srv.(CompressorServiceServer).AppendDailyNotes(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: CompressorService_Note_FullMethodName,
+		FullMethod: CompressorService_AppendDailyNotes_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(CompressorServiceServer).Note(ctx, req.(*NoteRequest))
+		return srv.(CompressorServiceServer).AppendDailyNotes(ctx, req.(*AppendDailyNotesRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -594,8 +594,8 @@ var CompressorService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _CompressorService_Recall_Handler,
 		},
 		{
-			MethodName: "Note",
-			Handler:    _CompressorService_Note_Handler,
+			MethodName: "AppendDailyNotes",
+			Handler:    _CompressorService_AppendDailyNotes_Handler,
 		},
 		{
 			MethodName: "Delete",
