@@ -1,6 +1,8 @@
 package packer
 
 import (
+	"strings"
+
 	"compressor/internal/chat"
 	"compressor/internal/text"
 )
@@ -48,13 +50,13 @@ type Kept struct {
 
 // Sentence tells the user what was kept, beside a tail of some messages.
 func (k Kept) Sentence(tail int) string {
-	var listed string
+	var listed strings.Builder
 	for i, noun := range []string{"rule", "open item", "file"} {
 		if n := []int{k.Rules, k.OpenItems, k.Files}[i]; n > 0 {
-			listed += text.Counted(n, noun) + ", "
+			listed.WriteString(text.Counted(n, noun) + ", ")
 		}
 	}
-	return "Kept " + listed + "quotes from " + text.Counted(k.Messages, "earlier message") +
+	return "Kept " + listed.String() + "quotes from " + text.Counted(k.Messages, "earlier message") +
 		" and the last " + text.Counted(tail, "message") + ". The rest stays searchable."
 }
 

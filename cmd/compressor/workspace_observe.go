@@ -22,9 +22,9 @@ import (
 
 // An observation is what observe has read and written.
 type observation struct {
-	Sessions int              `json:"sessions"`
-	Tokens   int              `json:"tokens"`     // of the sessions
-	Noted    int              `json:"noteTokens"` // of the new notes
+	Sessions int                   `json:"sessions"`
+	Tokens   int                   `json:"tokens"`     // of the sessions
+	Noted    int                   `json:"noteTokens"` // of the new notes
 	Notes    []workspace.DailyNote `json:"notes"`
 }
 
