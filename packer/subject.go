@@ -22,6 +22,7 @@ const (
 	maxSequels = 3   // of one statement
 	maxChain   = 8   // statements that one can bring, those that its sequels bring included
 	maxScanned = 600 // of the newest spans that hold a term
+	longSpan   = 20  // terms
 	rareTerm   = 6   // spans that hold a term which alone shows the subject
 	// leastKeep is the score below which a later message is taken for chat, and not for news.
 	leastKeep = 0.3
@@ -31,6 +32,7 @@ const (
 type sequel struct {
 	graph.Extent
 	// close says that the two share at least half of the shorter one's words, and not only a rare one.
+	// A long span must also be largely made of them, as it can hold any few words by chance.
 	close bool
 }
 
@@ -38,7 +40,10 @@ type sequel struct {
 func (p *pack) sequels(e graph.Extent) (all []sequel) {
 	terms := slices.DeleteFunc(graph.TermsOf(p.g.Quote(e)), rank.IsSmallTalk)
 	links := p.linksTo(terms, int32(p.g.FirstSpan(int(e.Message)+1)))
-	isClose := func(l link) bool { return 2*l.shared >= min(len(terms), int(p.g.Spans[l.span].Terms)) }
+	isClose := func(l link) bool {
+		later := int(p.g.Spans[l.span].Terms)
+		return 2*l.shared >= min(len(terms), later) && (later <= longSpan || 3*l.shared >= later)
+	}
 	links = slices.DeleteFunc(links, func(l link) bool { return !l.rare && !isClose(l) })
 	slices.SortFunc(links, func(a, b link) int { return cmp.Or(b.shared-a.shared, cmp.Compare(b.span, a.span)) })
 
