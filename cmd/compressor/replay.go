@@ -18,9 +18,9 @@ func newReplay() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay FILE",
 		Short: "Show what the engine makes of a transcript, and what it would save",
-		Long: "Replay runs the engine over a transcript, with no Gateway and no lasting state, and prints the pack\n" +
-			"for one more turn. It reads OpenClaw, pi and Claude Code JSONL, JSON or JSONL of role and content,\n" +
-			"and plain text; - is standard input. Under openclaw, FILE may also name a session of the Gateway.",
+		Long: "Replay runs the engine over a transcript, with no Gateway and no lasting state, and prints what the\n" +
+			"model would get for one more turn. It reads the files of OpenClaw, pi, Claude Code, Codex and ChatGPT,\n" +
+			"JSON or JSONL messages, and plain text; - is standard input.\nUnder openclaw, FILE may also name a session of the Gateway.",
 		Example: "  compressor replay session.jsonl --ask \"Which port did we choose?\"\n  openclaw compressor replay agent:main:main",
 		Args:    cobra.ExactArgs(1),
 	}

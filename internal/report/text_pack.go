@@ -8,6 +8,7 @@ import (
 	"compressor/internal/engine"
 	"compressor/internal/store"
 	"compressor/internal/text"
+	"compressor/packer"
 )
 
 // Explanation shows a pack behind a margin, and in the margin why each run of lines is there.
@@ -121,6 +122,9 @@ func (s Style) Replay(r Replay) string {
 		fmt.Fprintf(&b, "\n%s\n", r.Ranked)
 	}
 	fmt.Fprintf(&b, "\nHistory: %s tokens in %s. With compressor: %s tokens.\n\n", Comma(r.HistoryTokens), text.Counted(r.Messages, "message"), Comma(r.PackTokens))
+	if r.HistoryTokens < packer.ShortSession {
+		fmt.Fprintf(&b, "A session under %s tokens is sent unchanged. This is what /compact would make of it.\n\n", Comma(packer.ShortSession))
+	}
 	return Safe(b.String()) + s.Bill(r.Bill)
 }
 

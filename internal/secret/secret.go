@@ -73,6 +73,7 @@ func find(text string) []span {
 	f := finder{text: text}
 	f.findKeys()
 	f.findCues()
+	f.findCards()
 	slices.SortFunc(f.spans, func(a, b span) int { return a.start - b.start })
 	merged := f.spans[:0]
 	for _, s := range f.spans {

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// shortSession is the size in tokens below which a history is left whole.
-	shortSession = 20_000
+	// ShortSession is the size in tokens below which a history is left whole.
+	ShortSession = 20_000
 	// minExcess is the share by which a request must exceed the next checkpoint and tail for a rebuild to be weighed.
 	minExcess = 0.25
 	// growthPercent is how much of new history the next checkpoint is taken to quote.
@@ -70,7 +70,7 @@ func (p *pack) reasonToRebuild(e Epoch) Reason {
 
 	// The next checkpoint is likely to be the last one, and a part of what has come since.
 	target := max(e.OpeningSize, min(p.allowance(p.blockShare()), e.OpeningSize+(size-e.OpeningSize)*growthPercent/100))
-	if !e.Rebuilt && size < shortSession || float64(size) < (1+minExcess)*float64(target) {
+	if !e.Rebuilt && size < ShortSession || float64(size) < (1+minExcess)*float64(target) {
 		return ""
 	}
 	return p.reasonByPrice(size, target, p.carried(e, size, target), p.idle())
