@@ -49,10 +49,12 @@ export function testSession(api: Api): void {
     }
   });
 
-  test("each request extends the one before, but for a few rebuilds", () => {
+  test("each request extends the one before, but for a few rebuilds and clearings", () => {
+    const stubsIn = ({ text }: Request): number => text.split("[Cleared to save room").length;
     let rebuilds = 0;
     requests.reduce((previous, request) => {
-      if (checkpointOf(request) === checkpointOf(previous)) assertExtends(request, previous);
+      const same = checkpointOf(request) === checkpointOf(previous) && stubsIn(request) === stubsIn(previous);
+      if (same) assertExtends(request, previous);
       else rebuilds++;
       return request;
     });
@@ -85,6 +87,21 @@ export function testSession(api: Api): void {
     assertShows(request, RULE);
   });
 
+  test("a request that the provider finds too long is retried smaller", async () => {
+    await gateway.turn(SESSION, "Repeat your last report.", turns.at(-1)?.answer ?? "");
+    await gateway.turn(SESSION, "And the one before.", turns.at(-2)?.answer ?? "");
+    const turn = await gateway.turn(SESSION, "Sum it up.", { overflow: true }, "Summed up.");
+    assert.equal(turn.answer, "Summed up.");
+    const [refused, retry, ...others] = turn.requests;
+    assert.ok(refused && retry && others.length === 0, `${turn.requests.length} requests`);
+    assert.ok(retry.tokens < refused.tokens, `${refused.tokens} tokens, and then ${retry.tokens}`);
+    assertShows(retry, RULE);
+    assertShows(retry, "Sum it up.");
+  });
+
+  // The rest does not depend on the provider's API.
+  if (api !== "anthropic") return;
+
   test("/context works", async () => {
     const { answer } = await gateway.turn(SESSION, "/context list");
     assert.match(answer, /Context breakdown/);
@@ -116,18 +133,6 @@ export function testSession(api: Api): void {
       assert.ok(replacement && replacement !== sidecar && others.length === 0, "want one new sidecar");
     });
   }
-
-  test("a request that the provider finds too long is retried smaller", async () => {
-    await gateway.turn(SESSION, "Repeat your last report.", turns.at(-1)?.answer ?? "");
-    await gateway.turn(SESSION, "And the one before.", turns.at(-2)?.answer ?? "");
-    const turn = await gateway.turn(SESSION, "Sum it up.", { overflow: true }, "Summed up.");
-    assert.equal(turn.answer, "Summed up.");
-    const [refused, retry, ...others] = turn.requests;
-    assert.ok(refused && retry && others.length === 0, `${turn.requests.length} requests`);
-    assert.ok(retry.tokens < refused.tokens, `${refused.tokens} tokens, and then ${retry.tokens}`);
-    assertShows(retry, RULE);
-    assertShows(retry, "Sum it up.");
-  });
 
   test("nothing from before /new comes back, not through recall either", async () => {
     await gateway.turn(SESSION, "/new");

@@ -73,6 +73,10 @@ export class Sidecar implements Caller {
     }
     const running = this.#running;
     const service = await running.service;
+    // A call with a long deadline must not hide a frozen sidecar for as long.
+    const watch = setInterval(async () => {
+      if (!(await answersPing(service))) this.#lose(running.child, "it is frozen");
+    }, DEADLINE_MS + 1000).unref();
     try {
       const answer = await Reflect.apply(service[method], service, [request, { timeoutMs: deadlineMs }]);
       running.missed = 0;
@@ -86,6 +90,8 @@ export class Sidecar implements Caller {
         this.#lose(running.child, `it is frozen: ${message}`);
       }
       throw error;
+    } finally {
+      clearInterval(watch);
     }
   }
 
