@@ -14,6 +14,7 @@ import (
 	"compressor/internal/notes"
 	"compressor/internal/settings"
 	"compressor/internal/store"
+	"compressor/internal/store/sqlite"
 )
 
 // The fixtures in testdata/format1 were written by the release of format 1. Its
@@ -81,6 +82,28 @@ func TestABackupOfFormat1Imports(t *testing.T) {
 	migrated.Head, imported.Head = store.Head{}, store.Head{}
 	if toJSON(imported) != toJSON(migrated) {
 		t.Errorf("the import gives\n%.2000s\nand the migration\n%.2000s", toJSON(imported), toJSON(migrated))
+	}
+}
+
+func TestOldOriginalsAndPinsAreMaskedByThePresentRules(t *testing.T) {
+	const password, handle = "Xk93hfPq72Lm", "#r69f98c10"
+	const line = "POSTGRES_PASSWORD: " + password
+	migrated := newGateway(t, withFormat1(t)).main()
+	vault := migrated.connect("vault.db")
+	must(t, vault.Exec("UPDATE originals SET text = ?", sqlite.Compress([]byte(line))))
+	must(t, vault.Exec("UPDATE pins SET text = ? WHERE message >= 0", line))
+	backup := migrated.export()
+	backup.Originals[0].Text, backup.Pins[0].Text = line, line
+	imported := newGateway(t).main()
+	_, err := imported.Store.Import(t.Context(), backup, false, func(int) {})
+	must(t, err)
+
+	for _, h := range []*thread{migrated, imported} {
+		b := h.export()
+		original, _ := h.read(handle)
+		wantIn(t, original, "POSTGRES_PASSWORD")
+		wantIn(t, b.Pins[0].Text, "POSTGRES_PASSWORD")
+		wantOut(t, original+toJSON(b), password)
 	}
 }
 

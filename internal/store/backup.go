@@ -15,6 +15,7 @@ import (
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
 	"compressor/internal/notes"
+	"compressor/internal/secret"
 )
 
 // ErrExists reports an import of a session that is stored already.
@@ -131,7 +132,13 @@ func (s *Session) restore(ctx context.Context, b *Backup, progress func(int)) er
 	s.Cursor, s.Position, s.FromHost = b.Head.Cursor, b.Head.Position, false
 	s.unscrubbed, s.wantsSpare = true, true
 
+	// The release that wrote the backup may have known fewer secrets.
+	pins := slices.Clone(b.Pins)
+	for i := range pins {
+		pins[i].Text = secret.Mask(pins[i].Text)
+	}
 	for _, o := range b.Originals {
+		o.Text = secret.Mask(o.Text)
 		err = cmp.Or(err, writeOriginal(s.db, o))
 	}
 	for _, t := range b.Turns {
@@ -158,7 +165,7 @@ func (s *Session) restore(ctx context.Context, b *Backup, progress func(int)) er
 			return o.Since == t.Since && o.Until == t.Until && slices.Equal(o.Phrase, t.Phrase)
 		})
 	})
-	return cmp.Or(err, s.SetPins(slices.Clone(b.Pins)), s.adoptTombstones(unknown))
+	return cmp.Or(err, s.SetPins(pins), s.adoptTombstones(unknown))
 }
 
 // placeOf returns the message that a block goes before.

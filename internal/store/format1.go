@@ -10,6 +10,7 @@ import (
 
 	"compressor/graph"
 	"compressor/internal/ledger"
+	"compressor/internal/secret"
 	"compressor/internal/store/sqlite"
 )
 
@@ -247,8 +248,12 @@ func (m *migration) copyMessages(s *oldSession, db *sqlite.Conn) error {
 func (m *migration) copyOriginals(s *oldSession, db *sqlite.Conn) (err error) {
 	for _, id := range s.originals {
 		err = cmp.Or(err, m.vault.rows("originals", "conversation, handle, call_id, tool, time, saved, copy, text", id, id+1, func(r oldRow) error {
+			blob := r.blob(8)
+			if text, damage := sqlite.Expand(blob); damage == nil { // format 1 knew fewer secrets
+				blob = sqlite.Compress([]byte(secret.Mask(string(text))))
+			}
 			return db.Exec("INSERT OR IGNORE INTO originals VALUES (?, ?, ?, ?, ?, ?, ?, coalesce(?, x''))",
-				r.text(1), r.text(2), r.text(3), r.text(4), r.int(5), r.int(6), r.text(7), r.blob(8))
+				r.text(1), r.text(2), r.text(3), r.text(4), r.int(5), r.int(6), r.text(7), blob)
 		}))
 	}
 	return err
@@ -271,7 +276,7 @@ func (m *migration) copyCommits(s *oldSession, db *sqlite.Conn) error {
 func (s *oldSession) copySmallTables(db *sqlite.Conn, path string) (err error) {
 	var pins []graph.Pin
 	for _, r := range s.rows["pins"] {
-		pins = append(pins, pinOfFormat1(r.text(5), r.int(3), int(r.int(4))))
+		pins = append(pins, pinOfFormat1(secret.Mask(r.text(5)), r.int(3), int(r.int(4))))
 	}
 	for _, r := range s.rows["turns"] {
 		err = cmp.Or(err, writeTurn(db, ledger.Turn{At: int(r.int(3)), Time: r.int(4), Tokens: int(r.int(5)), Budget: int(r.int(6)), Rebuild: r.text(7)}))
