@@ -94,6 +94,7 @@ const preface = "[To save room, some tool results below are shortened. Each says
 func (s *Session) Clear(e Epoch, r Request, t Turn) Clearing {
 	p := s.newPack(r)
 	e.Stubs = p.validStubs(e)
+	e = e.with(p.stubsForForgotten(e, t.Start)...)
 	whole := p.wholeResults(e)
 	n, _ := slices.BinarySearch(whole, p.lastAnswer())
 	seen, unseen := whole[:n], whole[n:]
@@ -149,6 +150,23 @@ func (p *pack) validStubs(e Epoch) []Stub {
 	return slices.DeleteFunc(slices.Clone(e.Stubs), func(s Stub) bool {
 		return s.At < 0 || s.At >= len(p.g.Messages) || s.Mark != p.historyMark(s.At+1)
 	})
+}
+
+// stubsForForgotten returns the stubs that an epoch lacks for the forgotten results of a turn.
+// The host's copies still have the text, so neither size nor price counts.
+func (p *pack) stubsForForgotten(e Epoch, start int) (stubs []Stub) {
+	for at := start; at < p.End; at++ {
+		m := &p.g.Messages[at]
+		if _, cleared := e.StubOf(at); cleared || !m.Forgotten || m.Role != chat.ToolResult {
+			continue
+		}
+		words := "[The user had some or all of this result forgotten.]"
+		if p.Handles {
+			words = fmt.Sprintf("[The user had some or all of this result forgotten. To see what is left: recall%s]", p.handle(at))
+		}
+		stubs = append(stubs, p.stub(at, words))
+	}
+	return stubs
 }
 
 // wholeResults returns the results that an epoch sends whole, and that are worth a stub.

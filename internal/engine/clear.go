@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"compressor/internal/chat"
 	"compressor/internal/ledger"
@@ -65,6 +66,9 @@ func (s *Session) clear(round Round) (out Cleared, err error) {
 	provider := ledger.Learn(round.Model, messages, s.Turns)
 	scaled := func(tokens int) int { return int(float64(tokens) * provider.Scale) }
 	r := s.NextRequest(round.Now)
+	for ; r.First > start; r.First-- { // the host sends all of the turn, whatever is forgotten in it
+		r.Sent = slices.Insert(r.Sent, 0, messages[r.First-1].Tokens)
+	}
 	r.Budget = s.Capped(int(float64(round.Budget)/provider.Scale)) + messages[start].Tokens // the host has deducted the prompt
 	r.Prompt, r.Prices, r.Handles = secret.Mask(chat.Typed(round.Prompt)), provider.Prices, round.Recall
 	r.OnlyWhenNeeded = r.OnlyWhenNeeded || round.OnlyWhenNeeded

@@ -8,6 +8,7 @@ import (
 
 	"compressor/internal/chat"
 	"compressor/internal/engine"
+	"compressor/internal/store"
 )
 
 // begin plans a turn and adds its prompt. The function that it returns makes the turn's next request.
@@ -80,4 +81,24 @@ func TestAShorterTextWaitsToBecomeAStubUnlessThereIsNoRoom(t *testing.T) {
 			t.Errorf("%s does not open the log", handle)
 		}
 	}
+}
+
+func TestForgettingInATurnBringsNoResultBack(t *testing.T) {
+	h := newGateway(t).main()
+	next := h.begin("Go through the logs.")
+	var before []engine.Stub
+	for i := 0; len(before) == 0 && i < 40; i++ {
+		h.run(fmt.Sprint("cat log", i), strings.Repeat(fmt.Sprintf("[%d] ok\n", i), 500))
+		before = next().Stubs
+	}
+	h.run("cat address", "12 Quokka Lane")
+	next()
+	h.forget(store.Forgetting{Phrase: "Quokka Lane"})
+	after := next().Stubs
+	for _, want := range append(before, engine.Stub{Entry: h.entries[len(h.entries)-1].ID}) {
+		if !slices.ContainsFunc(after, func(s engine.Stub) bool { return s.Entry == want.Entry }) {
+			t.Errorf("the result %s is sent whole", want.Entry)
+		}
+	}
+	wantOut(t, toJSON(after), "Quokka")
 }
