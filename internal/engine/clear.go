@@ -84,8 +84,10 @@ func (s *Session) clear(round Round) (out Cleared, err error) {
 			out.Stubs = append(out.Stubs, Stub{Entry: s.Graph.Record(stub.At).ID, Text: stub.Text, Saved: scaled(stub.Saved)})
 		}
 	}
-	plan := packer.Plan{Epoch: c.Epoch}
-	if c.Reason != "" || out.Replan {
+	plan, edited := packer.Plan{Epoch: c.Epoch}, c.Reason != "" || out.Replan
+	// Forgetting drops the epoch, but the caller still holds a plan that may quote what was forgotten.
+	out.Replan = out.Replan || s.needsCheckpoint(start)
+	if edited {
 		plan.Rebuild = packer.Cleared
 	} else if len(c.Stubs) == len(s.Epoch.Stubs) {
 		return out, nil

@@ -102,3 +102,26 @@ func TestForgettingInATurnBringsNoResultBack(t *testing.T) {
 	}
 	wantOut(t, toJSON(after), "Quokka")
 }
+
+func TestForgettingTheHistoryGivesARunningTurnOneNewPlan(t *testing.T) {
+	h := newGateway(t).main()
+	h.exchange("We moved to 12 Quokka Lane.", "Noted.")
+	h.exchange("The audit is in May.", "Noted.")
+	h.budget = engine.DefaultBudget
+	turn := h.turn("List the files.")
+	next := h.begin(turn.Prompt)
+	h.run("ls", "a.txt")
+	if next().Replan {
+		t.Error("a new plan is asked for before anything is forgotten")
+	}
+	h.forget(store.Forgetting{Phrase: "Quokka Lane"})
+	if !next().Replan {
+		t.Error("the turn keeps a plan that has the forgotten text")
+	}
+	plan, err := h.Assemble(t.Context(), h.ref, turn)
+	must(t, err)
+	wantOut(t, toJSON(plan), "Quokka")
+	if next().Replan {
+		t.Error("the new plan is not kept")
+	}
+}

@@ -102,12 +102,16 @@ func (s *Session) request(first int, sent []int, budget int, now time.Time) pack
 		r.First++
 	}
 	r.Sent = sent[r.First-first:]
-	// Without a checkpoint the host's own summary is sent too, and that may quote what was forgotten.
-	isForgotten := func(m graph.Message) bool { return m.Forgotten }
-	if r.First > max(first, s.Epoch.Tail) || !s.Epoch.Rebuilt && slices.ContainsFunc(messages[:r.End], isForgotten) {
+	if r.First > max(first, s.Epoch.Tail) || s.needsCheckpoint(r.End) {
 		r.Force = packer.Changed
 	}
 	return r
+}
+
+// needsCheckpoint reports whether the epoch has no checkpoint although a message before end is forgotten.
+// Without one the host's own summary is sent too, and that may quote the message.
+func (s *Session) needsCheckpoint(end int) bool {
+	return !s.Epoch.Rebuilt && slices.ContainsFunc(s.Graph.Messages[:end], func(m graph.Message) bool { return m.Forgotten })
 }
 
 // Capped returns a budget, lowered to the user's own limit if there is one.
