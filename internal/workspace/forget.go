@@ -29,7 +29,8 @@ func Forget(ctx context.Context, st *store.Store, f store.Forgetting) (store.For
 	agents, err := settings.ReadAgents()
 	notes := 0
 	for _, agent := range agents {
-		n, failure := noteEraser{f, found.Sessions, agent.Zone}.eraseIn(ctx, agent.Workspace)
+		byTime := f.Session.ID == "" || f.Phrase != "" && f.Session.Agent == agent.ID
+		n, failure := noteEraser{f, found.Sessions, agent.Zone, byTime}.eraseIn(ctx, agent.Workspace)
 		if notes += n; failure != nil {
 			err = errors.Join(err, fmt.Errorf("forget the notes in %s: %w", agent.Workspace, failure))
 		}
@@ -48,6 +49,9 @@ type noteEraser struct {
 	store.Forgetting
 	sessions []store.Erased // what it selects in the store
 	zone     *time.Location // of the notes' times
+	// byTime says that a note's time is enough to select it, as its message may be long gone.
+	// That holds if no session is named, and for a phrase in the workspace of the session's agent.
+	byTime bool
 }
 
 // eraseIn returns the number of notes in a workspace that it changed or removed, or in a dry run would.
@@ -128,8 +132,7 @@ func (e noteEraser) erase(name, text string) (_ string, notes int) {
 	return kept.String(), notes
 }
 
-// selects reports whether a note quotes a message that is to be forgotten. Where
-// no session is named, the time alone decides, as the session may be long gone.
+// selects reports whether a note quotes a message that is to be forgotten.
 func (e noteEraser) selects(day, minute, words string) bool {
 	from, err := time.ParseInLocation(time.DateOnly+"15:04", day+cmp.Or(minute, "00:00"), e.zone)
 	if err != nil {
@@ -139,7 +142,7 @@ func (e noteEraser) selects(day, minute, words string) bool {
 	if minute == "" {
 		to = from.AddDate(0, 0, 1)
 	}
-	if e.Session.ID == "" && !from.Before(e.Since) && (e.Until.IsZero() || !to.After(e.Until)) {
+	if e.byTime && !from.Before(e.Since) && (e.Until.IsZero() || !to.After(e.Until)) {
 		return true
 	}
 	words = strings.TrimSuffix(words, " …")

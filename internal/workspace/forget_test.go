@@ -67,12 +67,14 @@ func TestForgettingReachesOurNotesAndNoOtherLine(t *testing.T) {
 		notes      int
 		gone, kept []string
 	}{
-		"a phrase":         {store.Forgetting{Phrase: "12 quokka lane"}, 1, []string{"12 Quokka"}, []string{`\"[forgotten]\" &lt;b>today`, "Ann cannot"}},
-		"a word":           {store.Forgetting{Phrase: "ann"}, 1, []string{"Ann "}, []string{"cannot come"}},
-		"another's phrase": {store.Forgetting{Session: home, Phrase: "audit"}, 0, nil, []string{"audit"}},
-		"a session":        {store.Forgetting{Session: home}, 2, []string{"12 Quokka", "cannot"}, []string{"audit", "room four"}},
-		"a time":           {store.Forgetting{Since: ten}, 2, []string{"cannot", "room four"}, []string{"12 Quokka", "audit"}},
-		"a dry run":        {store.Forgetting{Session: home, DryRun: true}, 2, nil, []string{"12 Quokka", "cannot"}},
+		"a phrase":          {store.Forgetting{Phrase: "12 quokka lane"}, 1, []string{"12 Quokka"}, []string{`\"[forgotten]\" &lt;b>today`, "Ann cannot"}},
+		"a word":            {store.Forgetting{Phrase: "ann"}, 1, []string{"Ann "}, []string{"cannot come"}},
+		"another's phrase":  {store.Forgetting{Session: home, Phrase: "audit"}, 1, []string{"audit"}, []string{"is in May"}},
+		"an earlier phrase": {store.Forgetting{Session: home, Phrase: "audit", Since: ten}, 0, nil, []string{"audit"}},
+		"another agent's":   {store.Forgetting{Session: store.Ref{Agent: "other", ID: "home"}, Phrase: "audit"}, 0, nil, []string{"audit"}},
+		"a session":         {store.Forgetting{Session: home}, 2, []string{"12 Quokka", "cannot"}, []string{"audit", "room four"}},
+		"a time":            {store.Forgetting{Since: ten}, 2, []string{"cannot", "room four"}, []string{"12 Quokka", "audit"}},
+		"a dry run":         {store.Forgetting{Session: home, DryRun: true}, 2, nil, []string{"12 Quokka", "cannot"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			st, dayFile := notedStore(t)
