@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"compressor/internal/secret"
 	"compressor/internal/settings"
 	"compressor/internal/store/sqlite"
 	"compressor/internal/text"
@@ -38,7 +39,7 @@ func setTitles(ctx context.Context, sessions []Summary) {
 		titles := readTitles(ctx, agent, keys[agent])
 		for i := range sessions {
 			if s := &sessions[i]; s.Agent == agent {
-				s.Title = text.OneLine(titles[s.Key])
+				s.Title = text.OneLine(secret.Mask(titles[s.Key]))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 )
 
@@ -30,15 +31,19 @@ func TestReadingTheHostsStore(t *testing.T) {
 	}
 	defer conn.Close()
 	if _, err := conn.Exec(`CREATE TABLE session_nodes (session_key, entry_json, label, display_name);
-		INSERT INTO session_nodes VALUES ('k', ?, 'Tax return', 'Generated'), ('unused', '{}', NULL, 'A group')`, entry); err != nil {
+		INSERT INTO session_nodes VALUES ('k', ?, 'Tax return', 'Generated'), ('unused', '{}', NULL, 'A group'),
+		('secret', '{}', NULL, 'POSTGRES_PASSWORD: Xk93hfPq72Lm')`, entry); err != nil {
 		t.Fatal(err)
 	}
-	sessions := []Summary{{Agent: "main", Key: "k"}, {Agent: "main", Key: "unused"}, {Agent: "other", Key: "k"}}
+	sessions := []Summary{{Agent: "main", Key: "k"}, {Agent: "main", Key: "unused"}, {Agent: "other", Key: "k"}, {Agent: "main", Key: "secret"}}
 	setTitles(t.Context(), sessions)
 	for i, want := range []string{"Tax return", "A group", ""} {
 		if sessions[i].Title != want {
 			t.Errorf("session %d has the title %q, want %q", i, sessions[i].Title, want)
 		}
+	}
+	if title := sessions[3].Title; !strings.HasPrefix(title, "POSTGRES_PASSWORD") || strings.Contains(title, "Xk93hfPq72Lm") {
+		t.Errorf("the title %q is not masked", title)
 	}
 	want := fixedPrompt{
 		System: 700,
