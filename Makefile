@@ -10,6 +10,8 @@ SHARED ?= ../shared
 SHELL := bash
 export PATH := $(CACHE)/tools/bin:$(PATH)
 export CGO_ENABLED := 0
+# A cache that checkouts share makes the linter report files of another.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/build/lint-cache
 export SHARED
 export OPENCLAW_DIR ?= $(CACHE)/openclaw-$(OPENCLAW_VERSION)/node_modules/openclaw
 export CODEX_DIR ?= $(CACHE)/codex-$(CODEX_VERSION)
