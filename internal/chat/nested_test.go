@@ -30,7 +30,7 @@ func TestWhatTheHostLeftOutOfANestedCall(t *testing.T) {
 		t.Errorf("a long write (-want +got):\n%s", diff)
 	}
 	call = parseNested(t, "write", `"[Nested tool input omitted]"`, omittedResult).Calls[0]
-	if !ActionsOf(call.Name, call.Args)[0].MayRewrite("a") {
+	if !ActionsOf(call.Name, call.Args)[0].Writes().Include("a") {
 		t.Error("a write to an unknown file counts as harmless")
 	}
 	if m := parseNested(t, "exec", `{"command":"make"}`, omittedResult); m.Text != "" || m.Outcome() != Unclear {

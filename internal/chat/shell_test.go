@@ -26,7 +26,7 @@ func TestHidesExitCode(t *testing.T) {
 	}
 }
 
-func TestMayRewrite(t *testing.T) {
+func TestWhatACommandMayRewrite(t *testing.T) {
 	const file = "/srv/shop/src/cart.go"
 	for want, commands := range map[bool][]string{
 		true: {
@@ -45,14 +45,14 @@ func TestMayRewrite(t *testing.T) {
 		},
 	} {
 		for _, command := range commands {
-			if got := running(command).MayRewrite(file); got != want {
-				t.Errorf("MayRewrite after %.60q = %t", command, got)
+			if got := running(command).Writes().Include(file); got != want {
+				t.Errorf("Include after %.60q = %t", command, got)
 			}
 		}
 	}
 	for args, want := range map[string]bool{`{"action":"poll","sessionId":"s"}`: false, `{"action":"list"}`: false, `{"action":"paste","sessionId":"s"}`: true} {
-		if got := ActionsOf("process", args)[0].MayRewrite(file); got != want {
-			t.Errorf("MayRewrite after process %s = %t", args, got)
+		if got := ActionsOf("process", args)[0].Writes().Include(file); got != want {
+			t.Errorf("Include after process %s = %t", args, got)
 		}
 	}
 }
@@ -62,7 +62,7 @@ func FuzzShell(f *testing.F) {
 	f.Fuzz(func(t *testing.T, command string) {
 		a := running(withoutShell(command))
 		a.HidesExitCode()
-		if parseShell(a.Target) == nil && !a.MayRewrite("a") {
+		if parseShell(a.Target) == nil && !a.Writes().Include("a") {
 			t.Errorf("%q cannot be read, yet counts as harmless", command)
 		}
 	})

@@ -18,10 +18,6 @@ type Writes struct {
 	gone  []string // the paths that it moves or deletes, as it names them
 }
 
-// MayRewrite reports whether the action may have changed a file that is not its Path.
-// It parses the command, so keep [Action.Writes] to ask about many files.
-func (a Action) MayRewrite(path string) bool { return a.Writes().Include(path) }
-
 // Include reports whether the set may hold a file. A command's folder is often
 // unknown, so a name stands for every file and folder that is called so.
 func (w Writes) Include(file string) bool {

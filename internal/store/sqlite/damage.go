@@ -86,11 +86,7 @@ func (c *Conn) Skipped() (bool, error) { return c.skipped, c.failure }
 
 // anyRows returns a query's rows whatever their columns, up to the first that cannot be read.
 func (c *Conn) anyRows(query string, args ...any) (all [][]any, err error) {
-	stmt, err := c.prepare(query)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := stmt.Query(args...)
+	rows, err := c.query(query, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -1,15 +1,23 @@
 package sqlite
 
-import "fmt"
+import (
+	"database/sql"
+	"fmt"
+)
 
-// All runs a query and returns a T for each row. Fields names where the columns
-// go. If a row cannot be read, it returns those before it along with the error.
-func All[T any](c *Conn, fields func(*T) []any, query string, args ...any) ([]T, error) {
+// query starts a query. The caller closes the rows.
+func (c *Conn) query(query string, args ...any) (*sql.Rows, error) {
 	stmt, err := c.prepare(query)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := stmt.Query(args...)
+	return stmt.Query(args...)
+}
+
+// All runs a query and returns a T for each row. Fields names where the columns
+// go. If a row cannot be read, it returns those before it along with the error.
+func All[T any](c *Conn, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := c.query(query, args...)
 	if err != nil {
 		return nil, err
 	}
